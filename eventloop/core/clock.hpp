@@ -1,0 +1,46 @@
+// Time as a loop sees it: the steady clock, which setting the date cannot move, or a virtual one.
+//
+//   EventLoop loop{Time::Virtual};
+//   loop.add<TimerEvent>(24h, [] {});
+//   loop.run();  // Returns at once, with loop.now() a day later.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace eventloop {
+
+using Duration = std::chrono::steady_clock::duration;
+using TimePoint = std::chrono::steady_clock::time_point;
+inline constexpr Duration forever = Duration::max();
+
+enum class Time { Real, Virtual };
+
+namespace detail {
+
+inline constexpr TimePoint never = TimePoint::max();
+
+// `time + delay`, except that a sum too large to hold is `never` and not a time in the past.
+inline TimePoint after(TimePoint time, Duration delay) {
+  return delay >= never - time ? never : time + delay;
+}
+
+// "0.25 ms", "100 ms", "2 s" or "ever", to follow the word "for".
+std::string to_text(Duration duration);
+
+class Clock {
+ public:
+  explicit Clock(Time time) : time_(time) {}
+
+  bool is_virtual() const { return time_ == Time::Virtual; }
+  TimePoint now() const { return is_virtual() ? virtual_now_ : std::chrono::steady_clock::now(); }
+  Duration until(TimePoint deadline) const;  // Zero once it has passed.
+  void jump(Duration duration) { virtual_now_ += duration; }
+
+ private:
+  Time time_;
+  TimePoint virtual_now_{};
+};
+
+}  // namespace detail
+}  // namespace eventloop

@@ -1,0 +1,83 @@
+// Something that takes time. The loop calls start(), then tick() until it answers done, then
+// trigger(), then cleanup(). Timers, files and child processes are all written like this one:
+//
+//   class Countdown : public Event {
+//     Next tick() override { return --left_ == 0 ? Next::done() : Next::at(loop().now() + 1s); }
+//     void trigger() override { std::cout << "lift-off\n"; }
+//     int left_ = 3;
+//   };
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "eventloop/core/next.hpp"
+
+namespace eventloop {
+
+class EventLoop;
+namespace detail {
+class Roster;
+class TimerQueue;
+}  // namespace detail
+
+class Event {
+ public:
+  Event() = default;
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  virtual ~Event() = default;
+
+  // No further callback starts, and cleanup() follows by the next pass. Harmless when it is over.
+  void cancel();
+
+  // Tick in the next pass, whatever it waits for.
+  void wake();
+
+  // Added, and neither done nor cancelled.
+  bool active() const { return active_; }
+
+  // False makes it a background event: one that run() does not wait for.
+  void keep_loop_alive(bool keep);
+
+  // Its name in the trace and in pending(), such as "read README.md". By default, the class's name.
+  virtual std::string describe() const;
+
+ protected:
+  // Called by add(): begin the work, but run no callback. Here done() counts as again().
+  virtual Next start() { return Next::again(); }
+
+  // Do a bounded piece of work. A tick may come early, so check that the wait is really over.
+  virtual Next tick() = 0;
+
+  // Hand the result to the callback.
+  virtual void trigger() {}
+
+  // Let go of descriptors, children and callbacks. Runs exactly once, however the event ends.
+  virtual void cleanup() noexcept {}
+
+  // From start() to the end of cleanup().
+  EventLoop& loop() const;
+
+ private:
+  // The rest is the loop's record of this event. Keeping it here saves a look-up at every step.
+  friend class EventLoop;
+  friend class detail::Poller;
+  friend class detail::Roster;
+  friend class detail::TimerQueue;
+  friend class detail::Trace;
+
+  enum class Stage : std::uint8_t { New, Waiting, Ready, Running, Removed };
+
+  EventLoop* loop_ = nullptr;
+  std::uint64_t number_ = 0;         // 1 for the first event added, and so on.
+  detail::FdWaits watched_;          // What the poller holds for it.
+  TimePoint alarm_ = detail::never;  // What the timer queue holds for it ...
+  std::uint32_t alarm_index_ = 0;    // ... and where.
+  std::uint32_t roster_index_ = 0;   // Where the roster holds it.
+  Stage stage_ = Stage::New;
+  bool active_ = false;
+  bool keeps_loop_alive_ = true;
+};
+
+}  // namespace eventloop

@@ -1,0 +1,43 @@
+#include "eventloop/core/fd.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "eventloop/core/poller.hpp"
+
+namespace eventloop {
+
+Fd& Fd::operator=(Fd&& other) noexcept {
+  if (this == &other) return *this;
+  close();
+  number_ = std::exchange(other.number_, -1);
+  poller_ = std::move(other.poller_);
+  return *this;
+}
+
+void Fd::close() noexcept {
+  if (!is_open()) return;
+  // epoll watches the open file and not its number. If a child process holds a copy, closing alone
+  // leaves an entry that wakes the loop for ever and can no longer be removed.
+  if (const auto poller = std::exchange(poller_, {}).lock()) poller->forget(number_);
+  ::close(std::exchange(number_, -1));
+}
+
+std::system_error detail::errno_error(std::string_view call, std::string_view subject) {
+  const int code = errno;
+  std::string what{call};
+  if (!subject.empty()) what.append(" ").append(subject);
+  return {code, std::generic_category(), what};
+}
+
+Fd detail::above_stdio(Fd fd) {
+  if (!fd.is_open() || fd.get() > STDERR_FILENO) return fd;
+  return own(::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "fcntl");
+}
+
+Fd detail::own(int number, std::string_view call, std::string_view subject) {
+  if (number < 0) throw errno_error(call, subject);
+  return above_stdio(Fd{number});
+}
+
+}  // namespace eventloop

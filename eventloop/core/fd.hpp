@@ -1,0 +1,51 @@
+// Owns a file descriptor, and closes it in the one way that is safe while a loop watches it.
+//
+//   Fd socket{::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+//   ::read(socket.get(), buffer, size);
+//   return Next::when_readable(socket);  // From a tick(). One event at a time may wait on it.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+namespace eventloop {
+namespace detail {
+class Poller;
+}
+
+class Fd {
+ public:
+  Fd() = default;
+  explicit Fd(int number) : number_(number) {}
+  Fd(Fd&& other) noexcept { *this = std::move(other); }
+  Fd& operator=(Fd&& other) noexcept;
+  ~Fd() { close(); }
+
+  int get() const { return number_; }  // -1 once closed.
+  bool is_open() const { return number_ >= 0; }
+
+  // Harmless when already closed. An event that waits on it stops doing so, and is not woken.
+  void close() noexcept;
+
+ private:
+  friend class detail::Poller;
+  int number_ = -1;
+  std::weak_ptr<detail::Poller> poller_;  // The last one to watch it.
+};
+
+namespace detail {
+
+// errno as an exception whose text is "open notes.txt: No such file or directory".
+std::system_error errno_error(std::string_view call, std::string_view subject = {});
+
+// In a program started with stdout closed, number 1 is free, and whatever took it would receive
+// all that the program prints. So this moves a descriptor away from 0, 1 and 2.
+Fd above_stdio(Fd fd);
+
+// Takes what a system call returned: a new descriptor, or -1, for which it throws errno_error().
+Fd own(int number, std::string_view call, std::string_view subject = {});
+
+}  // namespace detail
+}  // namespace eventloop

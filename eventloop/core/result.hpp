@@ -1,0 +1,49 @@
+// A value, or the error that took its place. A callback runs long after the `try` around add() has
+// ended, so what the world does wrong travels to it in one of these.
+//
+//   [](Result<std::string> text) {
+//     if (text) std::cout << text.value();
+//     else std::cerr << text.error().what();  // open notes.txt: No such file or directory
+//   }
+#pragma once
+
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+#include <variant>
+
+namespace eventloop {
+
+template <class T>
+class Result {
+ public:
+  Result(T value) : content_(std::move(value)) {}
+  Result(std::system_error error) : content_(std::move(error)) {}
+
+  explicit operator bool() const { return content_.index() == 0; }
+
+  // Throws error() when there is no value.
+  T& value() { return *this ? std::get<0>(content_) : throw std::system_error(error()); }
+  const T& value() const {
+    return *this ? std::get<0>(content_) : throw std::system_error(error());
+  }
+
+  const std::system_error& error() const {
+    if (*this)
+      throw std::logic_error("this Result holds no error: test it with if (!result) first");
+    return std::get<1>(content_);
+  }
+
+ private:
+  std::variant<T, std::system_error> content_;
+};
+
+// For work that can fail but has nothing to hand back.
+template <>
+class Result<void> : public Result<std::monostate> {
+ public:
+  Result() : Result<std::monostate>(std::monostate{}) {}
+  Result(std::system_error error) : Result<std::monostate>(std::move(error)) {}
+};
+
+}  // namespace eventloop

@@ -1,0 +1,57 @@
+#include "eventloop/core/roster.hpp"
+
+#include <algorithm>
+
+namespace eventloop::detail {
+
+void Roster::add(std::shared_ptr<Event> event) {
+  event->number_ = ++added_;
+  event->roster_index_ = static_cast<std::uint32_t>(events_.size());
+  event->stage_ = Event::Stage::Running;
+  events_.push_back(std::move(event));
+}
+
+std::shared_ptr<Event> Roster::remove(Event& event) {
+  // It woke itself and then ended, so it is at the back of the queue, or near it.
+  if (event.stage_ == Event::Stage::Ready) {
+    ready_.erase(std::find(ready_.rbegin(), ready_.rend(), &event).base() - 1);
+  }
+  event.stage_ = Event::Stage::Removed;
+  // The last event fills the gap, so that no other has to move.
+  events_.back()->roster_index_ = event.roster_index_;
+  std::swap(events_[event.roster_index_], events_.back());
+  std::shared_ptr<Event> share = std::move(events_.back());
+  events_.pop_back();
+  return share;
+}
+
+std::vector<Event*> Roster::in_order_added() const {
+  std::vector<Event*> sorted;
+  for (const auto& event : events_) sorted.push_back(event.get());
+  std::sort(sorted.begin(), sorted.end(),
+            [](Event* a, Event* b) { return a->number_ < b->number_; });
+  return sorted;
+}
+
+void Roster::make_ready(Event& event) {
+  if (std::exchange(event.stage_, Event::Stage::Ready) != Event::Stage::Ready)
+    ready_.push_back(&event);
+}
+
+Event& Roster::take_ready() {
+  Event& event = *ready_[taken_++];
+  event.stage_ = Event::Stage::Running;
+  // Among a million timers, each is a cache miss. Asking for memory a few turns early hides that.
+  if (ready_count() > 32) {
+    const char* const later = reinterpret_cast<const char*>(ready_[taken_ + 32]);
+    for (const int offset : {-24, 32, 64, 103}) __builtin_prefetch(later + offset);
+    __builtin_prefetch(&events_[ready_[taken_ + 12]->roster_index_]);
+  }
+  // Erasing moves the rest, so wait until there is less to move than to erase.
+  if (taken_ >= ready_count()) {
+    ready_.erase(ready_.begin(), ready_.begin() + std::ptrdiff_t(std::exchange(taken_, 0)));
+  }
+  return event;
+}
+
+}  // namespace eventloop::detail

@@ -1,0 +1,124 @@
+#include "eventloop/core/trace.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "eventloop/core/event_loop.hpp"
+
+namespace eventloop::detail {
+
+using namespace std::chrono_literals;
+using std::chrono::steady_clock;
+
+std::unique_ptr<Trace> Trace::if_requested(const EventLoop& loop) {
+  const char* const setting = std::getenv("EVENTLOOP_TRACE");
+  const bool on = setting != nullptr && *setting != '\0' && *setting != '0';
+  return on ? std::make_unique<Trace>(loop) : nullptr;
+}
+
+Trace::Trace(const EventLoop& loop) : loop_(loop) {
+  static std::atomic<int> loops_made = 0;
+  static const TimePoint first_loop_made = steady_clock::now();
+  loop_number_ = ++loops_made;
+  time_zero_ = std::min(first_loop_made, loop.now());  // A virtual clock starts at zero.
+}
+
+void Trace::pass_begins() {
+  ++pass_;
+  pass_began_ = loop_.now();
+}
+
+void Trace::slept(bool descriptor_is_ready, TimePoint deadline) {
+  const char* const cause = deadline <= loop_.now() ? "a deadline" : "a signal or step()'s limit";
+  say(nullptr, "slept " + to_text(loop_.now() - pass_began_) + ", woken by " +
+                   (descriptor_is_ready ? "a descriptor" : cause));
+}
+
+void Trace::added(const Event& event, const Next& next) {
+  say(&event, "added, " + waits(event, next));
+}
+
+void Trace::woken(const Event& event, const char* cause) {
+  if (event.stage_ == Event::Stage::Waiting) say(&event, std::string{"woken by "} + cause);
+}
+
+void Trace::ticking(const Event& event) {
+  busy_event_ = &event;
+  busy_since_ = steady_clock::now();
+}
+
+void Trace::ticked(const Event& event, const Next& next) {
+  point_out_if_slow(event);
+  say(&event, "ticked, " + (next.is_done() ? "done" : waits(event, next)));
+}
+
+void Trace::triggering(const Event& event) {
+  say(&event, "trigger");
+  ticking(event);
+}
+
+void Trace::threw(const Event& event) {
+  point_out_if_slow(event);
+  say(&event, "threw: " + escaped(current_exception_text()));
+}
+
+void Trace::cleaning_up(const Event& event) {
+  point_out_if_slow(event);
+  say(&event, "cleanup");
+}
+
+std::string Trace::waits(const Event& event, const Next& next) const {
+  const bool is_ready = next.kind_ != Next::Kind::Wait || event.stage_ == Event::Stage::Ready;
+  if (is_ready) return "waits for the next pass";
+  std::string list;
+  for (const FdWait& wait : next.fds_) {
+    const char* const state = wait.direction == Direction::Read ? " readable" : " writable";
+    list.insert(0, " or fd " + std::to_string(wait.number) + state);
+  }
+  const TimePoint now = loop_.now();
+  if (next.deadline_ != never) list += " or " + to_text(std::max(next.deadline_, now) - now);
+  return list.empty() ? "waits for wake()" : list.replace(0, 3, "waits for");
+}
+
+void Trace::point_out_if_slow(const Event& event) {
+  if (busy_event_ != &event) return;
+  busy_event_ = nullptr;
+  const Duration held = steady_clock::now() - busy_since_;
+  if (held > 50ms) say(&event, "held the loop for " + to_text(held) + ": nothing else could run");
+}
+
+void Trace::say(const Event* event, const std::string& what) const {
+  const std::chrono::duration<double, std::milli> time = loop_.now() - time_zero_;
+  std::string loop(2 * static_cast<std::size_t>(LoopScope::loops_running_around(loop_)), ' ');
+  loop += "loop " + std::to_string(loop_number_);
+  std::string name;
+  if (event != nullptr) name = '#' + std::to_string(event->number_) + ' ' + event->describe();
+  std::fflush(stdout);  // So that in `program 2>&1 | less` a callback's output keeps its place.
+  std::fprintf(stderr, "%9.3f ms | %-10s | pass %-4s | %-24s | %s\n", time.count(), loop.c_str(),
+               std::to_string(pass_).c_str(), escaped(name, "|").c_str(), what.c_str());
+}
+
+std::string escaped(std::string_view text, std::string_view also) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string safe;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool is_plain = code >= ' ' && code != 0x7f && also.find(letter) == also.npos;
+    if (is_plain) safe += letter;
+    if (!is_plain) safe += {'\\', 'x', digits[code / 16U], digits[code % 16U]};
+  }
+  return safe;
+}
+
+std::string current_exception_text() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "something that is not a std::exception";
+  }
+}
+
+}  // namespace eventloop::detail

@@ -1,0 +1,53 @@
+// With EVENTLOOP_TRACE=1 in its environment, a program narrates its loops on stderr. The loop works
+// the same without this file: skip it, and every `if (trace_)`, on a first reading.
+//
+//       0.012 ms | loop 1     | pass 0    | #1 timer 100 ms          | added, waits for 100 ms
+//     100.104 ms | loop 1     | pass 1    |                          | slept 100.09 ms, woken by
+//     ... 100.121 ms | loop 1     | pass 1    | #1 timer 100 ms          | woken by its deadline
+//     100.130 ms | loop 1     | pass 1    | #1 timer 100 ms          | ticked, done
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "eventloop/core/event.hpp"
+
+namespace eventloop::detail {
+
+class Trace {
+ public:
+  static std::unique_ptr<Trace> if_requested(const EventLoop& loop);
+  explicit Trace(const EventLoop& loop);
+
+  void pass_begins();
+  void slept(bool descriptor_is_ready, TimePoint deadline);
+  void added(const Event& event, const Next& next);
+  void woken(const Event& event, const char* cause);
+  void ticking(const Event& event);
+  void ticked(const Event& event, const Next& next);
+  void triggering(const Event& event);
+  void cancelled(const Event& event) { say(&event, "cancelled"); }
+  void threw(const Event& event);  // From inside a catch block.
+  void cleaning_up(const Event& event);
+
+ private:
+  std::string waits(const Event& event, const Next& next) const;
+  void point_out_if_slow(const Event& event);
+  void say(const Event* event, const std::string& what) const;
+
+  const EventLoop& loop_;
+  int loop_number_;
+  TimePoint time_zero_;
+  std::uint64_t pass_ = 0;
+  TimePoint pass_began_;
+  const Event* busy_event_ = nullptr;  // Whose tick() or trigger() is running ...
+  TimePoint busy_since_;               // ... and since when, on the real clock.
+};
+
+// Text made safe for a one-line record: control characters, and those in `also`, become \xNN.
+std::string escaped(std::string_view text, std::string_view also = {});
+
+// What the exception that is being handled has to say.
+std::string current_exception_text();
+
+}  // namespace eventloop::detail
