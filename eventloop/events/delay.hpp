@@ -1,0 +1,40 @@
+// A length of time as an argument. Any std::chrono duration converts to it, and the mistakes do
+// not:
+//
+//   add<TimerEvent>(1.5s, f);            // Fine.
+//   add<TimerEvent>(hours::max(), f);    // Fine: too long for a Duration, so it means `forever`.
+//   add<TimerEvent>(-1s, f);             // Throws std::invalid_argument.
+//   add<TimerEvent>(100, f);             // Does not compile: 100 of what?
+#pragma once
+
+#include <stdexcept>
+#include <type_traits>
+
+#include "eventloop/core/clock.hpp"
+
+namespace eventloop::detail {
+
+class Delay {
+ public:
+  template <class Count, class Unit>
+  Delay(std::chrono::duration<Count, Unit> given) {
+    const double nanoseconds = std::chrono::duration<double, std::nano>(given).count();
+    if (!(nanoseconds >= 0))
+      throw std::invalid_argument("a delay cannot be negative: use 0s or more");
+    const bool fits = nanoseconds < static_cast<double>(forever.count());
+    duration_ = fits ? std::chrono::ceil<Duration>(given) : forever;
+  }
+
+  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  Delay(Number /*without_a_unit*/) {
+    static_assert(sizeof(Number) == 0,
+                  "a delay needs a unit: write 100ms or 2s (using namespace std::chrono_literals)");
+  }
+
+  operator Duration() const { return duration_; }
+
+ private:
+  Duration duration_{};
+};
+
+}  // namespace eventloop::detail

@@ -1,0 +1,30 @@
+// Errors that several events give, and the limits behind them. The limits are there so that an
+// endless source ends in a message and not in a machine that swaps.
+//
+//   if (text.size() + piece.size() > max_collected) {
+//     throw too_much_to_collect("read /dev/zero", "use a ReadLinesEvent");
+//   }
+#pragma once
+
+#include <string>
+#include <system_error>
+
+namespace eventloop::detail {
+
+inline constexpr std::size_t max_piece = std::size_t{64} << 10U;     // Read at once: 64 KiB.
+inline constexpr std::size_t max_line = std::size_t{64} << 20U;      // 64 MiB.
+inline constexpr std::size_t max_collected = std::size_t{1} << 30U;  // 1 GiB.
+
+inline std::system_error too_much_to_collect(const std::string& what, const std::string& instead) {
+  return {std::make_error_code(std::errc::file_too_large),
+          what + ": over the limit of 1 GiB held in memory (" + instead + ")"};
+}
+
+// The same error, with "context: " before its text.
+inline std::system_error in_context(const std::string& context, const std::system_error& error) {
+  const std::string text = error.what();
+  const std::size_t cause = text.rfind(": " + error.code().message());  // It will be added again.
+  return {error.code(), context + ": " + text.substr(0, cause)};
+}
+
+}  // namespace eventloop::detail

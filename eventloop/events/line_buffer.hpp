@@ -1,0 +1,35 @@
+// Turns pieces of input, cut anywhere, into lines. A line ends in LF, CRLF or the end of the input.
+//
+//   lines.append("one\r\ntw");
+//   while (auto line = lines.take()) use(*line);  // "one"
+//   lines.end_input();
+//   while (auto line = lines.take()) use(*line);  // "tw"
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace eventloop::detail {
+
+class LineBuffer {
+ public:
+  void append(std::string_view piece);
+  void end_input() { input_ended_ = true; }
+
+  // The next line without its ending, valid until append(). One longer than max_line comes in
+  // pieces, so that memory stays bounded.
+  std::optional<std::string_view> take();
+
+  // Whether the last take() gave such a piece, with more of the line to come.
+  bool was_cut() const { return was_cut_; }
+
+ private:
+  std::string bytes_;
+  std::size_t taken_ = 0;
+  std::size_t searched_ = 0;  // No LF from taken_ to here: a long line is searched only once.
+  bool input_ended_ = false;
+  bool was_cut_ = false;
+};
+
+}  // namespace eventloop::detail

@@ -1,0 +1,41 @@
+// Reads a whole file, of up to 1 GiB, a piece in each tick. It may be a disk file, a pipe, a FIFO,
+// /dev/stdin or something in /proc. file_reader.hpp says how, and what can still block.
+//
+//   loop.add<ReadFileEvent>("notes.txt", [](Result<std::string> text) {
+//     std::cout << text.value();
+//   });
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "eventloop/core/event.hpp"
+#include "eventloop/core/result.hpp"
+#include "eventloop/events/file_reader.hpp"
+
+namespace eventloop {
+
+class ReadFileEvent : public Event {
+ public:
+  using Callback = std::function<void(Result<std::string>)>;
+
+  ReadFileEvent(std::string path, Callback callback);
+
+  std::string describe() const override { return "read " + path_; }
+
+ private:
+  Next start() override;
+  Next tick() override;
+  void trigger() override;
+  void cleanup() noexcept override;
+
+  void read_a_piece();
+  void check_size(std::size_t size) const;
+
+  std::string path_;
+  std::optional<detail::FileReader> file_;
+  Result<std::string> text_{std::string{}};
+  Callback callback_;
+};
+
+}  // namespace eventloop

@@ -1,0 +1,46 @@
+// The process's signal handler. A handler interrupts any line of any thread, so it can safely do
+// almost nothing: ours writes to a descriptor for each listener, and the loops do the rest.
+// (signalfd would need the signal blocked in every thread, and hides Ctrl-C from gdb.)
+//
+//   listen_for_signal(SIGINT, wake_up);  // Now Ctrl-C makes this eventfd readable.
+//   stop_listening(SIGINT, wake_up);
+#pragma once
+
+#include <csignal>
+#include <string>
+
+#include "eventloop/core/fd.hpp"
+
+namespace eventloop::detail {
+
+// The first listener for a signal installs our handler; the old one returns when the last stops.
+void listen_for_signal(int signal, const Fd& wake_up);
+void stop_listening(int signal, const Fd& wake_up) noexcept;
+
+// From now on, catch this signal and remember it, for was_remembered() and for later listeners.
+void remember_signal(int signal);
+bool was_remembered(int signal);
+
+// For a forked child, which has a copy of the parent's listeners.
+void forget_inherited_listeners();
+
+void unblock_all_signals();
+
+// "SIGTERM".
+std::string signal_name(int signal);
+
+// While one of these exists, signals to this thread are held back.
+class SignalsBlocked {
+ public:
+  SignalsBlocked();
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked();
+
+  void unblock_afterwards(int signal) { ::sigdelset(&mask_afterwards_, signal); }
+
+ private:
+  sigset_t mask_afterwards_{};
+};
+
+}  // namespace eventloop::detail

@@ -1,0 +1,36 @@
+// Calls a function once, after a delay. It never fires early, and is late if the loop is busy.
+//
+//   auto timeout = loop.add<TimerEvent>(5s, [] { std::cout << "no answer\n"; });
+//   timeout->restart(5s);  // Five seconds from now instead.
+//   timeout->cancel();
+#pragma once
+
+#include <functional>
+
+#include "eventloop/core/event.hpp"
+#include "eventloop/events/delay.hpp"
+
+namespace eventloop {
+
+class TimerEvent : public Event {
+ public:
+  TimerEvent(detail::Delay delay, std::function<void()> callback);
+
+  // Moves the deadline to `delay` from now. False when it has already fired or been cancelled.
+  bool restart(detail::Delay delay);
+
+  std::string describe() const override;
+
+ private:
+  Next start() override;
+  Next tick() override;
+  void trigger() override;
+  void cleanup() noexcept override;
+
+  bool restarted_ = false;  // Since the loop was last told the deadline.
+  Duration delay_;
+  TimePoint deadline_;
+  std::function<void()> callback_;
+};
+
+}  // namespace eventloop
