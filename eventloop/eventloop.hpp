@@ -1,0 +1,13 @@
+// One include for the loop, timers, signals, file reads, child processes and the supervisor.
+// The daemon and the Beanstalk client have their own: daemon/daemon.hpp and beanstalk/client.hpp.
+#pragma once
+
+#include "eventloop/core/event_loop.hpp"
+#include "eventloop/core/result.hpp"
+#include "eventloop/events/interval_event.hpp"
+#include "eventloop/events/read_file_event.hpp"
+#include "eventloop/events/read_lines_event.hpp"
+#include "eventloop/events/signal_event.hpp"
+#include "eventloop/events/timer_event.hpp"
+#include "eventloop/process/process_event.hpp"
+#include "eventloop/process/supervisor_event.hpp"

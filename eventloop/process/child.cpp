@@ -1,0 +1,64 @@
+#include "eventloop/process/child.hpp"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace eventloop::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+Fd open_pidfd(pid_t pid) {
+  thread_local bool missing = false;  // As under valgrind, which warns each time that we ask.
+  if (missing) return {};
+  Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))};
+  missing = !pidfd.is_open() && errno == ENOSYS;
+  return pidfd;
+}
+
+}  // namespace
+
+Child::Child(const Program& program) : process_(launch(program)), pidfd_(open_pidfd(pid())) {}
+
+Child::~Child() {
+  // SIGKILL cannot be caught, so this wait is short. But a child that has become another user, as
+  // under sudo, cannot be killed by us, and waiting for that one could take for ever.
+  signal_group(SIGKILL);
+  wait(signal(SIGKILL) ? 0 : WNOHANG);
+}
+
+// WNOWAIT leaves the child a zombie for now. That keeps its number taken, so that signalling the
+// rest of its group cannot hit a stranger.
+bool Child::has_exited() {
+  if (status_) return true;
+  const std::optional<siginfo_t> info = wait(WNOHANG | WNOWAIT);
+  if (info && info->si_pid == 0) return false;
+  status_ = ExitStatus{.exception_text = read_what_is_there(process_.exception_text)};
+  if (info && info->si_code == CLD_EXITED) status_->code = info->si_status;
+  if (info && info->si_code != CLD_EXITED) status_->signal = info->si_status;
+  return true;
+}
+
+Next Child::when_exited(TimePoint now) {
+  if (status_) return Next::when_woken();
+  return pidfd_.is_open() ? Next::when_readable(pidfd_) : Next::at(now + 5ms);
+}
+
+bool Child::kill(pid_t target, int number) {
+  const bool is_still_ours = pid() > 1 && wait(WNOHANG | WNOWAIT).has_value();
+  return is_still_ours && ::kill(target, number) == 0;
+}
+
+// Empty when other code has reaped the child.
+std::optional<siginfo_t> Child::wait(int options) const {
+  constexpr auto by_pidfd = static_cast<idtype_t>(3);  // P_PIDFD, which older headers lack.
+  const auto id = static_cast<id_t>(pidfd_.is_open() ? pidfd_.get() : pid());
+  siginfo_t info{};
+  while (::waitid(pidfd_.is_open() ? by_pidfd : P_PID, id, &info, WEXITED | options) != 0) {
+    if (errno != EINTR) return std::nullopt;
+  }
+  return info;
+}
+
+}  // namespace eventloop::detail

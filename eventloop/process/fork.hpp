@@ -1,0 +1,59 @@
+// A function to run in a child process: the way to do slow work without blocking the loop. The
+// child has a copy of our memory, so what it changes stays there. It answers by printing.
+//
+//   Fork{[] { std::cout << slow_sum(); }}
+//   Fork{[](const StopFlag& stop) { while (!stop.requested()) work(); }}
+//
+// It starts with no current loop and with default signals, may run a loop of its own, and never
+// returns into the parent's code. It loses our close-on-exec descriptors, and our other threads.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <type_traits>
+
+namespace eventloop {
+
+// A Fork that takes one of these survives SIGTERM and SIGINT, which set the flag instead.
+class StopFlag {
+ public:
+  bool requested() const;
+};
+
+class Fork {
+ public:
+  template <class Function>
+  requires std::is_invocable_v<Function&> || std::is_invocable_v<Function&, const StopFlag&> Fork(
+      Function function)
+      : takes_stop_flag_(!std::is_invocable_v<Function&>) {
+    if constexpr (std::is_invocable_v<Function&>) {
+      must_be_void<std::invoke_result_t<Function&>>();
+      function_ = [function = std::move(function)](const StopFlag&) mutable { function(); };
+    } else {
+      must_be_void<std::invoke_result_t<Function&, const StopFlag&>>();
+      function_ = std::move(function);
+    }
+  }
+
+  // For the library, in a new child whose signals are all blocked. The text of an exception goes
+  // to the descriptor `report`.
+  [[noreturn]] void run_in_child(int report) const;
+
+ private:
+  template <class Returned>
+  static void must_be_void() {
+    static_assert(std::is_void_v<Returned>,
+                  "a Fork cannot return a value: print the result; it arrives in .out");
+  }
+
+  std::function<void(const StopFlag&)> function_;
+  bool takes_stop_flag_;
+};
+
+namespace detail {
+
+// Call before fork(), or both processes would print what is still in the buffers.
+void flush_standard_streams();
+
+}  // namespace detail
+}  // namespace eventloop

@@ -1,0 +1,40 @@
+#include "eventloop/process/pipe.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace eventloop::detail {
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw errno_error("pipe");
+  Pipe pipe{Fd{ends[0]}, Fd{ends[1]}};
+  return {above_stdio(std::move(pipe.read_end)), above_stdio(std::move(pipe.write_end))};
+}
+
+std::string read_what_is_there(const Fd& pipe) {
+  int size = 0;
+  if (!pipe.is_open() || ::ioctl(pipe.get(), FIONREAD, &size) != 0 || size == 0) return {};
+  std::string bytes(static_cast<std::size_t>(size), '\0');
+  const ssize_t count = ::read(pipe.get(), bytes.data(), bytes.size());
+  bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  return bytes;
+}
+
+NoSigpipe::NoSigpipe() {
+  ::sigemptyset(&sigpipe_);
+  ::sigaddset(&sigpipe_, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &sigpipe_, &mask_before_);
+}
+
+NoSigpipe::~NoSigpipe() {
+  const timespec no_wait{};
+  ::sigtimedwait(&sigpipe_, nullptr, &no_wait);  // Swallows the one that was held back, if any.
+  ::pthread_sigmask(SIG_SETMASK, &mask_before_, nullptr);
+}
+
+}  // namespace eventloop::detail

@@ -1,0 +1,41 @@
+// A pipe, and what it takes to use one safely.
+//
+//   Pipe pipe = make_pipe();
+//   pipe.read_end.close();
+//   const NoSigpipe guard;
+//   ::write(pipe.write_end.get(), "x", 1);  // Fails with EPIPE. Unguarded, it would kill us.
+#pragma once
+
+#include <csignal>
+#include <string>
+
+#include "eventloop/core/fd.hpp"
+
+namespace eventloop::detail {
+
+struct Pipe {
+  Fd read_end;
+  Fd write_end;
+};
+
+Pipe make_pipe();  // Blocking, and close-on-exec.
+
+// What is in the pipe at this moment. Reading to its end could take for ever: a grandchild may
+// have inherited the other end.
+std::string read_what_is_there(const Fd& pipe);
+
+// While one of these exists, this thread's writes raise no SIGPIPE. Ignoring the signal instead
+// would change it for the whole program.
+class NoSigpipe {
+ public:
+  NoSigpipe();
+  NoSigpipe(const NoSigpipe&) = delete;
+  NoSigpipe& operator=(const NoSigpipe&) = delete;
+  ~NoSigpipe();
+
+ private:
+  sigset_t sigpipe_{};
+  sigset_t mask_before_{};
+};
+
+}  // namespace eventloop::detail

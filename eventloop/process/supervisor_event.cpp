@@ -1,0 +1,150 @@
+#include "eventloop/process/supervisor_event.hpp"
+
+#include <set>
+
+#include "eventloop/core/event_loop.hpp"
+#include "eventloop/events/callback.hpp"
+#include "eventloop/events/errors.hpp"
+#include "eventloop/events/signal_event.hpp"
+
+namespace eventloop {
+
+SupervisorEvent::SupervisorEvent(SupervisorOptions options, Callback callback)
+    : options_(std::move(options)), callback_(std::move(callback)) {
+  options_.grace = detail::Delay{options_.grace};
+  std::set<std::string> names;
+  for (const SupervisorOptions::Worker& worker : options_.workers) {
+    if (worker.name.empty() || worker.name.find_first_of("\r\n") != std::string::npos) {
+      throw std::invalid_argument("a worker's name must be one line of text, and not empty");
+    }
+    if (!names.insert(worker.name).second) {
+      throw std::invalid_argument("two workers are named " + worker.name + ": give each its own");
+    }
+    if (const auto* command = std::get_if<Command>(&worker.program)) detail::check(*command);
+    workers_.push_back({.name = worker.name, .options = &worker});
+  }
+}
+
+Next SupervisorEvent::start() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (!options_.stop_on_signals) break;
+    signal_events_.push_back(loop().add<SignalEvent>(signal, [this] { stop(); }));
+  }
+  for (Worker& worker : workers_) {
+    if (worker.state == State::Due) launch(worker);
+  }
+  wake();  // With no workers, nothing else would.
+  return Next::when_woken();
+}
+
+Next SupervisorEvent::tick() {
+  Next next = Next::when_woken();
+  for (Worker& worker : workers_) {
+    if (active()) next |= advance(worker);  // A callback may cancel us.
+  }
+  next |= forwarder_.write_what_fits(loop().now());
+  for (Worker& worker : workers_) {
+    if (worker.process) worker.process->pause_output(forwarder_.is_backed_up());
+  }
+  const auto is_finished = [](const Worker& worker) { return worker.state == State::Finished; };
+  if (!std::all_of(workers_.begin(), workers_.end(), is_finished)) return next;
+  stop_watching_signals();  // Or Ctrl-C could not end a wait for the reader of our output.
+  return forwarder_.empty() ? Next::done() : next;
+}
+
+Next SupervisorEvent::advance(Worker& worker) {
+  switch (worker.state) {
+    case State::Exited:
+      handle_exit(worker);
+      return active() ? advance(worker) : Next::when_woken();
+    case State::Due:
+      if (loop().now() < worker.time) return Next::at(worker.time);
+      launch(worker);
+      break;
+    case State::Running:
+    case State::Finished:
+      break;
+  }
+  return Next::when_woken();
+}
+
+void SupervisorEvent::launch(Worker& worker) {
+  worker.state = State::Running;
+  worker.time = loop().now();
+  worker.process = loop().add<ProcessEvent>(
+      worker.options->program,
+      [this, &worker](const Result<ProcessOutput>& result) { note_exit(worker, result); });
+  worker.process->keep_loop_alive(false);
+  listen_to(worker);
+  if (!worker.process->running()) stop();  // Why it could not start arrives in note_exit().
+}
+
+// This runs in the ProcessEvent's turn, so it only takes notes. An exception from user code here
+// would end that event and not us.
+void SupervisorEvent::note_exit(Worker& worker, const Result<ProcessOutput>& result) {
+  wake();
+  worker.process = nullptr;
+  for (auto& [stream, kept] : worker.kept) kept.end_run();
+  if (!result) {
+    worker.state = State::Finished;
+    return fail(detail::in_context("worker " + worker.name, result.error()));
+  }
+  const TimePoint now = loop().now();
+  worker.state = State::Exited;
+  worker.status = result.value().status;
+  worker.failures =
+      worker.options->restart.count_failures(worker.failures, worker.status, now - worker.time);
+  worker.time = now;
+}
+
+void SupervisorEvent::handle_exit(Worker& worker) {
+  WorkerExit exit{.name = worker.name, .status = worker.status, .failures = worker.failures};
+  if (!stopping_) worker.options->restart.decide(exit);
+  if (stopping_) exit.restart_in.reset();  // A custom policy may have called stop().
+  worker.state = exit.restart_in ? State::Due : State::Finished;
+  if (exit.restart_in) worker.time = detail::after(worker.time, *exit.restart_in);
+  if (result_) result_.value()[worker.name] = worker.status;
+  announce(exit);
+  if (options_.on_exit && active()) options_.on_exit(exit);
+}
+
+void SupervisorEvent::stop(detail::Delay grace) {
+  if (!active()) return;
+  stopping_ = true;
+  for (Worker& worker : workers_) {
+    if (worker.state == State::Due) worker.state = State::Finished;
+    if (worker.state == State::Running) worker.process->stop(grace);
+  }
+  wake();
+}
+
+void SupervisorEvent::fail(const std::system_error& error) {
+  if (result_) result_ = error;
+  stop();
+}
+
+void SupervisorEvent::trigger() { detail::deliver(callback_, std::move(result_)); }
+
+void SupervisorEvent::cleanup() noexcept {
+  stop_watching_signals();
+  for (Worker& worker : workers_) {
+    if (const auto process = std::exchange(worker.process, nullptr)) process->cancel();
+    for (auto& [stream, kept] : worker.kept) kept.end_run();
+  }
+  forwarder_.write_everything();
+  options_ = {.output = options_.output};
+  callback_ = nullptr;
+}
+
+void SupervisorEvent::stop_watching_signals() {
+  for (const auto& event : std::exchange(signal_events_, {})) event->cancel();
+}
+
+std::size_t SupervisorEvent::running() const {
+  const auto is_up = [](const Worker& worker) {
+    return worker.process && worker.process->running();
+  };
+  return static_cast<std::size_t>(std::count_if(workers_.begin(), workers_.end(), is_up));
+}
+
+}  // namespace eventloop
