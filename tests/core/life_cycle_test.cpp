@@ -1,0 +1,204 @@
+// One event, from add() to cleanup(). The rule numbers are those of eventloop/README.md.
+
+#include "tests/support/test.hpp"
+
+namespace {
+
+Steps logged(Log& log) {
+  return {.start = [&](Event&) { return log.push_back("start"), Next::again(); },
+          .tick = [&](Event&) { return log.push_back("tick"), Next::done(); },
+          .trigger = [&] { log.push_back("trigger"); },
+          .cleanup = [&] { log.push_back("cleanup"); }};
+}
+
+TEST(LifeCycle, IsStartTickTriggerCleanup) {
+  EventLoop loop;
+  Log log;
+  loop.add<Probe>(logged(log));
+  EXPECT_THAT(log, ElementsAre("start"));  // Rule 1.
+  loop.run();
+  EXPECT_THAT(log, ElementsAre("start", "tick", "trigger", "cleanup"));
+}
+
+TEST(LifeCycle, DoneFromStartStillWaitsForATick) {  // Rule 3.
+  EventLoop loop;
+  const auto event = loop.add<Probe>(Steps{.start = [](Event&) { return Next::done(); }});
+  EXPECT_TRUE(event->active());
+  loop.run();
+  EXPECT_EQ(event->ticks, 1);
+  EXPECT_EQ(event->triggers, 1);
+}
+
+TEST(LifeCycle, AnEventIsNoLongerActiveInItsOwnTrigger) {
+  EventLoop loop;
+  std::shared_ptr<Probe> event;
+  event = loop.add<Probe>(Steps{.trigger = [&] { EXPECT_FALSE(event->active()); }});
+  loop.run();
+  EXPECT_EQ(event->triggers, 1);
+}
+
+TEST(LifeCycle, WakeTicksItWhateverItWaitsFor) {  // Rule 3.
+  EventLoop loop{Time::Virtual};
+  const auto event = loop.add<Probe>(always([&] { return Next::at(loop.now() + 1h); }));
+  event->wake();
+  event->wake();
+  loop.step();
+  EXPECT_EQ(event->ticks, 1);
+  EXPECT_EQ(elapsed(loop), 0s);
+}
+
+TEST(LifeCycle, AnEventMayWakeItselfAndThenEnd) {
+  EventLoop loop;
+  loop.add<Probe>(Steps{.tick = [](Event& self) { return self.wake(), Next::done(); }});
+  const auto other = loop.add<Probe>(always(Next::again));
+  loop.step();
+  loop.step();
+  EXPECT_EQ(other->ticks, 2);
+}
+
+TEST(Cancel, ClearsActiveAtOnceAndCleansUpInTheNextPass) {  // Rule 5.
+  EventLoop loop;
+  Log log;
+  const auto event = loop.add<Probe>(logged(log));
+  event->cancel();
+  EXPECT_FALSE(event->active());
+  EXPECT_THAT(log, ElementsAre("start"));
+  EXPECT_FALSE(loop.step());
+  EXPECT_THAT(log, ElementsAre("start", "cleanup"));
+}
+
+TEST(Cancel, InItsLastTickPreventsTheTrigger) {
+  EventLoop loop;
+  const auto event =
+      loop.add<Probe>(Steps{.tick = [](Event& self) { return self.cancel(), Next::done(); }});
+  loop.run();
+  EXPECT_EQ(event->triggers, 0);
+  EXPECT_EQ(event->cleanups, 1);
+}
+
+TEST(Cancel, KeepsTheLoopAliveForABackgroundEventsCleanup) {
+  EventLoop loop;
+  const auto event = loop.add<Probe>(always(Next::when_woken));
+  event->keep_loop_alive(false);
+  event->cancel();
+  event->keep_loop_alive(false);
+  loop.run();
+  EXPECT_EQ(event->cleanups, 1);
+}
+
+TEST(Ownership, TheLoopLetsGoAfterCleanup) {  // Rule 7.
+  EventLoop loop;
+  const std::weak_ptr<Probe> event = loop.add<Probe>();
+  EXPECT_FALSE(event.expired());
+  loop.run();
+  EXPECT_TRUE(event.expired());
+}
+
+TEST(Ownership, APointerIsHarmlessAfterItsLoopHasGone) {  // Rules 4, 7 and 10.
+  std::shared_ptr<Probe> event;
+  {
+    EventLoop loop;
+    event = loop.add<Probe>();
+  }
+  event->cancel();
+  event->wake();
+  event->keep_loop_alive(false);
+  EXPECT_FALSE(event->active());
+  EXPECT_EQ(event->triggers, 0);
+  EXPECT_EQ(event->cleanups, 1);
+}
+
+TEST(Ownership, CleanupBreaksACycleThroughTheCallback) {  // Rule 4.
+  EventLoop loop{Time::Virtual};
+  auto handle = std::make_shared<std::shared_ptr<TimerEvent>>();
+  *handle = loop.add<TimerEvent>(1s, [handle] {});
+  const std::weak_ptr<TimerEvent> timer = *handle;
+  handle.reset();
+  loop.run();
+  EXPECT_TRUE(timer.expired());
+}
+
+TEST(Ownership, ADestroyedLoopCleansUpWhatACleanupAdds) {
+  std::shared_ptr<Probe> late;
+  {
+    EventLoop loop;
+    loop.add<Probe>(Steps{.cleanup = [&] { late = loop.add<Probe>(); }});
+  }
+  EXPECT_EQ(late->cleanups, 1);
+}
+
+TEST(Ownership, ACallbackMayCallExitWithAStaticLoop) {
+  const ProcessOutput child = run_program(Fork{[] {
+    static auto* const loop = new EventLoop;
+    std::atexit([] { delete loop; });
+    loop->add<TimerEvent>(0s, [] { std::exit(7); });
+    loop->run();
+  }});
+  EXPECT_EQ(child.status.code, 7);
+}
+
+TEST(Exception, FromStartLeavesThroughAddAfterCleanup) {  // Rules 4 and 6.
+  EventLoop loop;
+  Log log;
+  Steps steps = logged(log);
+  steps.start = [](Event&) -> Next { throw std::runtime_error("no"); };
+  EXPECT_THROW(loop.add<Probe>(steps), std::runtime_error);
+  EXPECT_THAT(log, ElementsAre("cleanup"));
+  EXPECT_THAT(loop.pending(), IsEmpty());
+}
+
+TEST(Exception, EndsOnlyTheEventThatThrew) {  // Rule 6.
+  EventLoop loop;
+  Log log;
+  const auto thrower = loop.add<Probe>(Steps{.trigger = [] { throw std::runtime_error("no"); }});
+  loop.add<Probe>(Steps{.trigger = [&] { log.push_back("second"); }});
+  loop.add<Probe>(Steps{.trigger = [&] { log.push_back("third"); }});
+  EXPECT_THROW(loop.run(), std::runtime_error);
+  EXPECT_EQ(thrower->cleanups, 1);
+  EXPECT_THAT(log, IsEmpty());
+  loop.run();
+  EXPECT_THAT(log, ElementsAre("second", "third"));
+}
+
+TEST(Composition, AnEventMayBeMadeOfOthers) {  // Rule 8.
+  class FirstOfTwo : public Event {
+    Next start() override {
+      for (const auto delay : {1s, 5s}) {
+        parts_.push_back(add<TimerEvent>(delay, [this] { wake(); }));
+        parts_.back()->keep_loop_alive(false);
+      }
+      return Next::when_woken();
+    }
+    Next tick() override { return parts_[0]->active() ? Next::when_woken() : Next::done(); }
+    void cleanup() noexcept override {
+      for (const auto& part : parts_) part->cancel();
+    }
+    std::vector<std::shared_ptr<TimerEvent>> parts_;
+  };
+  EventLoop loop{Time::Virtual};
+  loop.add<FirstOfTwo>();
+  EXPECT_THAT(loop.pending(), ElementsAre("FirstOfTwo"));
+  loop.run();
+  EXPECT_EQ(elapsed(loop), 1s);
+}
+
+TEST(Mistake, UsingTheLoopInAConstructorPointsToStart) {
+  struct Hasty : Event {
+    Hasty() { loop().now(); }
+    Next tick() override { return Next::done(); }
+  };
+  EventLoop loop;
+  EXPECT_THAT(thrown<std::logic_error>([&] { loop.add<Hasty>(); }), HasSubstr("start()"));
+}
+
+TEST(Result, HoldsAValueOrThrowsItsError) {  // Rule 14.
+  const Result<int> good = 3;
+  EXPECT_EQ(good.value(), 3);
+  EXPECT_THROW(good.error(), std::logic_error);
+  const Result<int> bad = std::system_error(ENOENT, std::generic_category(), "open notes.txt");
+  EXPECT_FALSE(bad);
+  EXPECT_EQ(thrown<std::system_error>([&] { bad.value(); }),
+            "open notes.txt: No such file or directory");
+}
+
+}  // namespace

@@ -1,0 +1,77 @@
+// What EVENTLOOP_TRACE=1 prints.
+
+#include "tests/support/test.hpp"
+
+namespace {
+
+Log trace_of(const std::function<void()>& program, const char* setting = "1") {
+  return lines_of(isolated([&] {
+                    ::setenv("EVENTLOOP_TRACE", setting, 1);
+                    program();
+                  }).err);
+}
+
+void one_timer() {
+  EventLoop loop{Time::Virtual};
+  loop.add<TimerEvent>(100ms, [] {});
+  loop.run();
+}
+
+TEST(Trace, NarratesEachStepInColumns) {
+  EXPECT_THAT(
+      trace_of(one_timer),
+      ElementsAre("    0.000 ms | loop 1     | pass 0    | #1 timer 100 ms          | added, waits "
+                  "for 100 ms",
+                  "  100.000 ms | loop 1     | pass 1    |                          | slept 100 "
+                  "ms, woken by a deadline",
+                  "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | woken by its "
+                  "deadline",
+                  "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | ticked, done",
+                  "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | trigger",
+                  "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | cleanup"));
+}
+
+TEST(Trace, IsOffForZero) { EXPECT_THAT(trace_of(one_timer, "0"), IsEmpty()); }
+
+TEST(Trace, IndentsANestedLoop) {
+  const Log trace = trace_of([] { EventLoop{}.run([] { add<TimerEvent>(0s, one_timer); }); });
+  EXPECT_THAT(trace, AllOf(Contains(HasSubstr("| loop 1 ")), Contains(HasSubstr("|   loop 2 "))));
+}
+
+TEST(Trace, SaysWhatAnEventWaitsForAndWhatWokeIt) {
+  const Log trace = trace_of([] {
+    EventLoop loop{Time::Virtual};
+    Pipe pipe = make_pipe();
+    const auto reader = loop.add<Probe>(
+        always([&] { return Next::when_readable(pipe.read_end) | Next::at(loop.now() + 2s); }));
+    loop.add<Probe>(always(Next::when_woken))->wake();
+    loop.step();
+    put(pipe.write_end, "x");
+    loop.step();
+    reader->cancel();
+  });
+  for (const char* line :
+       {".*#1 .*ticked, waits for fd [0-9]+ readable or 2 s", ".*#2 .*added, waits for wake\\(\\)",
+        ".*#2 .*woken by wake\\(\\)", ".*slept 0 ms, woken by a descriptor", ".*#1 .*cancelled"}) {
+    EXPECT_THAT(trace, Contains(MatchesRegex(line)));
+  }
+}
+
+TEST(Trace, PointsOutACallbackThatHoldsTheLoop) {
+  const Log trace = trace_of([] {
+    EventLoop{}.run([] { add<TimerEvent>(0s, [] { std::this_thread::sleep_for(60ms); }); });
+  });
+  EXPECT_THAT(trace, Contains(HasSubstr("held the loop for")));
+}
+
+TEST(Trace, KeepsNamesAndMessagesOnOneLine) {
+  const Log trace = trace_of([] {
+    EventLoop loop;
+    loop.add<ReadFileEvent>("a | b\nc", [](Result<std::string> text) { text.value(); });
+    EXPECT_THROW(loop.run(), std::system_error);
+  });
+  EXPECT_THAT(trace, Each(HasSubstr(R"(#1 read a \x7c b\x0ac)")));
+  EXPECT_THAT(trace, Contains(HasSubstr(R"(threw: open a | b\x0ac: No such file)")));
+}
+
+}  // namespace

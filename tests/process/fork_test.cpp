@@ -1,0 +1,90 @@
+#include <iostream>
+
+#include "tests/support/test.hpp"
+
+namespace {
+
+TEST(Fork, AnswersByPrintingAndChangesOnlyItsOwnCopy) {
+  int number = 20;
+  EXPECT_EQ(run_program(Fork{[&] { std::cout << ++number * 2; }}).out, "42");
+  EXPECT_EQ(number, 20);
+}
+
+TEST(Fork, AnExceptionBecomesItsStatus) {
+  const ExitStatus status = run_program(Fork{[] { throw std::runtime_error("oops"); }}).status;
+  EXPECT_EQ(status.exception_text, "oops");
+  EXPECT_EQ(to_string(status), "exit 1 (oops)");
+  EXPECT_THAT(run_program(Fork{[] { throw 7; }}).status.exception_text, Not(IsEmpty()));
+  const Fork wordy{[] { throw std::runtime_error(std::string(1'000'000, 'x')); }};
+  EXPECT_THAT(run_program(wordy).status.exception_text, StartsWith("xxx"));
+}
+
+TEST(Fork, NeitherRepeatsOurBufferedOutputNorRunsOurExitHandlers) {
+  const ProcessOutput parent = isolated([] {
+    std::atexit([] { std::cout << "(exit handler)"; });
+    std::cout << "parent ";
+    const ProcessOutput child = run_program(Fork{[] {
+      std::cout << "child";
+      std::exit(4);
+    }});
+    std::cout << child.out << ' ' << child.status;
+  });
+  EXPECT_EQ(parent.out, "parent child exit 4");
+}
+
+TEST(Fork, ItsLinesAreNotLostWhenItIsKilled) {
+  const Fork function{[] {
+    std::cout << "last words" << '\n';
+    std::raise(SIGKILL);
+  }};
+  EXPECT_EQ(run_program(function).out, "last words\n");
+}
+
+TEST(Fork, StartsWithNoLoopAndMayRunItsOwn) {
+  const Fork function{[] {
+    std::cout << thrown<std::logic_error>([] { EventLoop::current(); }).substr(0, 7);
+    EventLoop{}.run([] { add<TimerEvent>(1ms, [] { std::cout << ", own loop"; }); });
+  }};
+  EXPECT_EQ(run_program(function).out, "no loop, own loop");
+}
+
+TEST(Fork, LosesOnlyCloseOnExecDescriptors) {
+  const Fd kept{::open("/dev/null", O_RDONLY)};
+  const Fd lost{::open("/dev/null", O_RDONLY | O_CLOEXEC)};
+  const Fork function{
+      [&] { std::cout << ::fcntl(kept.get(), F_GETFD) << ::fcntl(lost.get(), F_GETFD); }};
+  EXPECT_EQ(run_program(function).out, "0-1");
+}
+
+TEST(Fork, ASignalSentStraightAwayReachesItAndNotOurWatcher) {
+  EventLoop loop;
+  loop.add<SignalEvent>(SIGTERM, [] { ADD_FAILURE(); });
+  int terminated = 0;
+  for (int i = 0; i < 30; ++i) {
+    loop.add<ProcessEvent>(Fork{[] { ::pause(); }},
+                           [&](Result<ProcessOutput> child) {
+                             terminated += static_cast<int>(child.value().status.signal == SIGTERM);
+                           })
+        ->stop(1h);
+  }
+  loop.run();
+  EXPECT_EQ(terminated, 30);
+}
+
+TEST(Fork, WithAStopFlagSurvivesTermAndALaterSignalEventHearsIt) {
+  const Fork function{[](const StopFlag& stop) {
+    while (!stop.requested()) std::this_thread::sleep_for(1ms);
+    EventLoop loop;
+    loop.add<SignalEvent>(SIGTERM, [] { std::cout << "heard"; });
+    loop.step();
+  }};
+  EventLoop loop;
+  ProcessOutput output;
+  loop.add<ProcessEvent>(function, [&](Result<ProcessOutput> child) { output = child.value(); })
+      ->stop(1h);
+  loop.run();
+  EXPECT_TRUE(output.status.ok());
+  EXPECT_EQ(output.out, "heard");
+}
+
+}  // namespace

@@ -1,0 +1,198 @@
+// A supervisor as a pool: starting, stopping, and what becomes of the workers' output.
+
+#include "tests/support/test.hpp"
+
+namespace {
+
+const Command sleeper{{"sleep", "1000"}};
+
+struct Supervisor : testing::Test {
+  void start(SupervisorOptions options) {
+    options.output = Output::Keep;
+    supervisor = loop.add<SupervisorEvent>(
+        std::move(options),
+        [this](Result<SupervisorEvent::LastExits> got) { result = std::move(got); });
+  }
+
+  void await_output_of(const std::string& name) {
+    run_until(loop, [&] { return !supervisor->read_output_of(name).empty(); });
+  }
+
+  std::shared_ptr<SupervisorEvent> supervisor;
+  Result<SupervisorEvent::LastExits> result = std::system_error(std::error_code{}, "no callback");
+  EventLoop loop;
+};
+
+TEST_F(Supervisor, WithNoWorkersIsDoneInTheFirstPass) {
+  start({});
+  loop.step(0s);
+  EXPECT_THAT(result.value(), IsEmpty());
+}
+
+TEST_F(Supervisor, RefusesARepeatedOrUnusableNameBeforeStartingAnything) {
+  EXPECT_THAT(thrown<std::invalid_argument>([&] {
+                start({{{"a", sleeper}, {"a", sleeper}}});
+              }),
+              HasSubstr("two workers are named a"));
+  EXPECT_THROW(start({{{"a\n[b", sleeper}}}), std::invalid_argument);
+  EXPECT_THROW(start({{{"a", sleeper}, {"b", Command{}}}}), std::invalid_argument);
+  EXPECT_FALSE(has_children());
+}
+
+TEST_F(Supervisor, StartsWorkersInOrderAndCanBeDrivenByStep) {
+  start({{{"z", shell("echo $$")}, {"a", shell("echo $$")}}});
+  EXPECT_EQ(supervisor->running(), 2U);
+  const std::string in_order_of_birth = content_of("/proc/thread-self/children");
+  while (loop.step(0s)) {
+  }
+  EXPECT_EQ(in_order_of_birth, lines_of(supervisor->read_output_of("z")).at(0) + ' ' +
+                                   lines_of(supervisor->read_output_of("a")).at(0) + ' ');
+}
+
+TEST_F(Supervisor, StopReadsPartingOutputKillsAfterTheGraceAndReportsEveryStatus) {
+  start({.workers = {{"polite", shell("trap 'echo bye; exit' TERM; echo up; while :; do :; done"),
+                      Restart::always(0s)},
+                     {"deaf", shell("trap '' TERM; echo up; sleep 1000")}},
+         .grace = 1h,
+         .on_exit = [&](const WorkerExit&) { supervisor->stop(10ms); }});
+  await_output_of("polite");
+  await_output_of("deaf");
+  supervisor->stop();
+  loop.run();
+  EXPECT_EQ(supervisor->read(), "[polite] bye\n");
+  EXPECT_TRUE(result.value().at("polite").ok());
+  EXPECT_EQ(result.value().at("deaf").signal, SIGKILL);
+}
+
+TEST_F(Supervisor, StopsOnSigintAndSigterm) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    start({{{"a", sleeper}}});
+    std::raise(signal);
+    loop.run();
+    EXPECT_EQ(result.value().at("a").signal, SIGTERM);
+  }
+}
+
+TEST_F(Supervisor, AWorkerThatCannotLaunchStopsTheOthersAndIsTheError) {
+  Log exits;
+  start({.workers = {{"good", sleeper}, {"bad", Command{{"no-such-tool"}}}, {"later", sleeper}},
+         .on_exit = [&](const WorkerExit& exit) { exits.push_back(exit.name); }});
+  loop.run();
+  EXPECT_STREQ(result.error().what(), "worker bad: run no-such-tool: No such file or directory");
+  EXPECT_THAT(exits, ElementsAre("good"));
+}
+
+TEST_F(Supervisor, AnExceptionFromOnExitTakesTheWorkersWithIt) {
+  start({.workers = {{"a", Command{{"true"}}}, {"b", sleeper}},
+         .on_exit = [](const WorkerExit&) { throw std::runtime_error("oops"); }});
+  EXPECT_THROW(loop.run(), std::runtime_error);
+  loop.run();
+  EXPECT_FALSE(has_children());
+}
+
+TEST_F(Supervisor, KeptOutputSurvivesRestartsAndTheSameOptionsStartAfresh) {
+  Command command = shell("printf \"$WORD\"; pwd >&2; exit 1");
+  command.directory = "/";
+  command.env = {{"WORD", "hi"}};
+  const SupervisorOptions twice{
+      {{"a", command, Restart::backoff({.first = 0s, .max_restarts = 1})}}};
+  start(twice);
+  loop.run();
+  EXPECT_EQ(supervisor->read(), "[a] hi\n[a] hi\n");
+  EXPECT_EQ(supervisor->read_error_of("a"), "/\n/\n");
+  EXPECT_EQ(supervisor->read() + supervisor->read_error(), "");
+  start(twice);
+  loop.run();
+  EXPECT_EQ(supervisor->read_output_of("a"), "hihi");
+  EXPECT_EQ(supervisor->read_error(), "[a] /\n[a] /\n");
+}
+
+TEST_F(Supervisor, ReadLeavesAnUnfinishedLine) {
+  start({{{"a", shell(R"(printf 'one\nname? '; sleep 1000)")}}});
+  std::string text;
+  run_until(loop, [&] { return !(text += supervisor->read()).empty(); });
+  EXPECT_EQ(text, "[a] one\n");
+  EXPECT_EQ(supervisor->read_output_of("a"), "name? ");
+}
+
+TEST_F(Supervisor, ReadingWhatIsNotThereSaysWhy) {
+  start({});
+  EXPECT_THAT(thrown<std::invalid_argument>([&] { supervisor->read_output_of("x"); }),
+              HasSubstr("no worker is named x"));
+  EXPECT_THAT(
+      thrown<std::logic_error>([&] { loop.add<SupervisorEvent>(SupervisorOptions{})->read(); }),
+      HasSubstr("Output::Keep"));
+}
+
+void supervise(const SupervisorOptions& options) {
+  EventLoop loop;
+  loop.add<SupervisorEvent>(options);
+  loop.run();
+}
+
+TEST(Forwarding, GivesWholeLinesThatAreNeverMixed) {
+  const ProcessOutput output = isolated([] {
+    supervise({{{"a", shell("yes aaaaaaa | head -n 30000; printf end")},
+                {"b", shell("yes bbbbbbbbbbbb | head -n 30000; echo oh >&2")}}});
+  });
+  std::map<std::string, int> counts;
+  for (const std::string& line : lines_of(output.out)) ++counts[line];
+  EXPECT_EQ(counts, (decltype(counts){
+                        {"[a] aaaaaaa", 30000}, {"[a] end", 1}, {"[b] bbbbbbbbbbbb", 30000}}));
+  EXPECT_EQ(output.err, "[b] oh\n");
+}
+
+TEST(Forwarding, SaysWhoFailsRestartsAndIsGivenUpOn) {
+  SupervisorOptions options{
+      {{"a", shell("exit 3"), Restart::backoff({.first = 1ms, .max_restarts = 1})}}};
+  EXPECT_THAT(
+      lines_of(isolated([&] { supervise(options); }).err),
+      ElementsAre("[a] failed: exit 3; restarting in 1 ms", "[a] failed: exit 3; giving up"));
+  options.announce = false;
+  EXPECT_EQ(isolated([&] { supervise(options); }).err, "");
+}
+
+TEST(Forwarding, AnUnfinishedLineDelaysNobodyAndComesAtTheExit) {
+  const TempDir dir;
+  const std::string file = dir.path("asked");
+  const ProcessOutput output = isolated([&] {
+    EventLoop loop;
+    std::shared_ptr<SupervisorEvent> supervisor;
+    supervisor = loop.add<SupervisorEvent>(SupervisorOptions{
+        .workers = {{"prompt", shell("printf 'name? '; touch " + file + "; sleep 1000")},
+                    {"log", shell("until [ -e " + file + " ]; do sleep 0.002; done; echo line")}},
+        .on_exit = [&](const WorkerExit&) { supervisor->stop(); }});
+    loop.run();
+  });
+  EXPECT_EQ(output.out, "[log] line\n[prompt] name? \n");
+}
+
+TEST(Forwarding, ToAReaderThatHasGoneDoesNotKillUs) {
+  const ProcessOutput output = isolated([] {
+    ::dup2(make_pipe().write_end.get(), STDOUT_FILENO);
+    supervise({{{"a", shell("echo out; echo err >&2")}}});
+  });
+  EXPECT_EQ(output.err, "[a] err\n");
+}
+
+TEST(Forwarding, ToAStalledReaderHoldsUpTheWorkerButNotTheLoopAndLosesNothing) {
+  isolated([] {
+    const Pipe pipe = make_pipe();
+    const Fd real_stdout{::dup(STDOUT_FILENO)};
+    ::dup2(pipe.write_end.get(), STDOUT_FILENO);
+    EventLoop loop;
+    const auto supervisor = loop.add<SupervisorEvent>(
+        SupervisorOptions{{{"a", shell("yes 0123456789abcde | head -n 500000")}}});
+    for (int pass = 0; pass < 200; ++pass) loop.step(1ms);
+    const std::size_t running_while_stalled = supervisor->running();
+    std::size_t bytes = 0;
+    for (bool alive = true; alive; bytes += detail::read_what_is_there(pipe.read_end).size()) {
+      alive = loop.step(0s);
+    }
+    ::dup2(real_stdout.get(), STDOUT_FILENO);
+    EXPECT_EQ(running_while_stalled, 1U);
+    EXPECT_EQ(bytes, 500000U * 20);
+  });
+}
+
+}  // namespace
