@@ -1,0 +1,219 @@
+#include "eventloop/daemon/daemon.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "eventloop/core/trace.hpp"
+#include "eventloop/events/signals.hpp"
+
+namespace eventloop {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A pid and not a bool, so that a forked child may run a daemon of its own.
+std::atomic<pid_t> process_with_a_daemon = 0;
+
+}  // namespace
+
+int Daemon::run() {
+  if (state_ != State::New)
+    throw std::logic_error("this daemon has already been run: make another");
+  if (process_with_a_daemon.exchange(::getpid()) == ::getpid()) {
+    throw std::logic_error("another daemon is running in this process: only one can at a time");
+  }
+  state_ = State::Starting;
+  guarded([&] { prepare_process(); });
+  if (loop_) {
+    guarded([&] { loop_->run([&] { start_up(); }); });  // Until shutdown(), or an exception.
+    wind_down();
+  }
+  if (wants_restart_) restart();
+  loop_.reset();
+  pid_file_.reset();
+  launcher_ = {};
+  process_with_a_daemon = 0;
+  return exit_code_;
+}
+
+// Whatever can fail is tried before going to the background, while there is a terminal to tell.
+void Daemon::prepare_process() {
+  std::optional<Fd> handover = detail::Rerun::take_handover();
+  if (auto_restart_interval_ > 0s) rerun_.emplace();
+  log_.open();
+  if (!pid_path_.empty()) pid_file_.emplace(pid_path_, handover ? std::move(*handover) : Fd{});
+  if (in_background_ && !handover) {
+    launcher_ = detail::go_to_background();
+    process_with_a_daemon = ::getpid();
+    log_.open();
+    if (pid_file_) pid_file_->write_our_pid();
+  }
+  if (in_background_) detail::let_go_of_terminal_and_directory();
+  loop_.emplace();
+}
+
+void Daemon::start_up() {
+  // SIGPIPE and SIGXFSZ are watched only so that a failed write is an error and not our death.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ})
+    watch(signal);
+  for (const SignalListener& listener : signal_listeners_) watch(*listener.signals.begin());
+
+  for (auto& plugin : std::exchange(plugins_to_set_up_, {})) add_plugin(std::move(plugin));
+  initialize();
+  for (const auto& listener : init_listeners_) listener();
+  state_ = State::Running;
+  if (!start_up_is_doomed_) launcher_.report_success();
+  debug(1, "started");
+  if (is_shutting_down_) return shutdown();
+
+  loop_->add<TimerEvent>(0s, [this] {
+    // A period of zero would skip the timer queue, and so get ahead of a SIGTERM that is waiting.
+    beat_ = add<IntervalEvent>(std::max<Duration>(interval_, 1ns), [this] { execute_once(); });
+    execute_once();
+  });
+  if (!rerun_) return;
+  loop_->add<TimerEvent>(auto_restart_interval_, [this] {
+    if (is_shutting_down_) return;
+    shutdown();
+    wants_restart_ = true;
+  });
+}
+
+void Daemon::execute_once() {
+  if (is_shutting_down_) return beat_->cancel();
+  const TimePoint begin = loop_->now();
+  ++iterations_;
+  execute();
+  const Duration took = loop_->now() - begin;
+  if (took <= interval_ || interval_ == 0s) return;
+  debug(2, "overrun: execute() took " + detail::to_text(took) + ", and the interval is " +
+               detail::to_text(interval_));
+}
+
+void Daemon::watch(int signal) {
+  if (watched_signals_.contains(signal)) return;
+  loop_->add<SignalEvent>(signal, [this, signal] { hear(signal); });
+  watched_signals_.insert(signal);
+}
+
+void Daemon::hear(int signal) {
+  if (signal == SIGINT || signal == SIGTERM) {
+    shutdown();
+    if (++stop_signals_heard_ > 1) stop_children();
+  }
+  try {
+    if (signal == SIGHUP) log_.open();
+  } catch (const std::system_error& error) {
+    log(error.what());
+  }
+  for (const SignalListener& listener : signal_listeners_) {
+    if (listener.signals.contains(signal)) listener.call(signal);
+  }
+}
+
+void Daemon::shutdown() {
+  is_shutting_down_ = true;
+  wants_restart_ = false;
+  if (loop_) loop_->quit();
+}
+
+// The loop goes on turning meanwhile: it reads the children's last output, and hears more signals.
+void Daemon::wind_down() {
+  is_shutting_down_ = true;  // User code may have called the loop's quit() instead.
+  debug(1, "shutting down");
+  for (const auto& listener : shutdown_listeners_) call_in_loop(listener);
+  for (const std::shared_ptr<Event>& child : stop_children()) {
+    child->keep_loop_alive(true);
+    while (child->active()) guarded([&] { loop_->step(); });
+  }
+  for (; !plugins_.empty(); plugins_.pop_back()) {
+    call_in_loop([this] { plugins_.back()->tear_down(*this); });
+  }
+}
+
+std::vector<std::shared_ptr<Event>> Daemon::stop_children() {
+  const bool skip_grace = stop_signals_heard_ > 1;
+  for (const auto& task : tasks_) task->stop(skip_grace ? 0s : task_grace_);
+  for (const auto& workers : supervisors_) skip_grace ? workers->stop(0s) : workers->stop();
+  std::vector<std::shared_ptr<Event>> children{tasks_.begin(), tasks_.end()};
+  children.insert(children.end(), supervisors_.begin(), supervisors_.end());
+  return children;
+}
+
+// A blocked signal waits, even across execve(), until the new program watches it. So none is lost
+// in between, and none meets the default action, which for SIGHUP is death.
+void Daemon::restart() {
+  sigset_t watched;
+  ::sigemptyset(&watched);
+  for (const int signal : watched_signals_) ::sigaddset(&watched, signal);
+  ::pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  guarded([&] { loop_->step(0s); });  // A SIGTERM that has just arrived calls the restart off.
+  if (wants_restart_) {
+    debug(1, "restarting");
+    loop_.reset();
+    const Fd none;
+    guarded([&] { rerun_->execute(pid_file_ ? pid_file_->file() : none); });
+  }
+  ::pthread_sigmask(SIG_UNBLOCK, &watched, nullptr);
+}
+
+std::shared_ptr<ProcessEvent> Daemon::start_task(Program task, ProcessEvent::Callback callback) {
+  if (!callback) {
+    callback = [this](const Result<ProcessOutput>& result) {
+      const ExitStatus& status = result.value().status;
+      if (!status.ok() && !is_shutting_down_) log("a task failed: " + to_string(status));
+    };
+  }
+  std::erase_if(tasks_, [](const auto& old) { return !old->active(); });
+  tasks_.push_back(running_loop().add<ProcessEvent>(std::move(task), std::move(callback)));
+  return tasks_.back();
+}
+
+std::shared_ptr<SupervisorEvent> Daemon::start_workers(SupervisorOptions options,
+                                                       SupervisorEvent::Callback callback) {
+  options.stop_on_signals = false;  // The on_shutdown listeners come first.
+  options.on_exit = [this, announce = std::exchange(options.announce, false),
+                     theirs = std::move(options.on_exit)](const WorkerExit& exit) {
+    const bool is_news = exit.restart_in || (!exit.status.ok() && !is_shutting_down_);
+    if (announce && is_news) log("worker " + exit.name + ' ' + to_string(exit));
+    if (theirs) theirs(exit);
+  };
+  const std::size_t wanted = callback ? 0 : options.workers.size();
+  std::erase_if(supervisors_, [](const auto& old) { return !old->active(); });
+  supervisors_.push_back(
+      running_loop().add<SupervisorEvent>(std::move(options), std::move(callback)));
+  // A worker did not launch, and an exception is on its way: the launcher should wait for that.
+  if (supervisors_.back()->running() < wanted) start_up_is_doomed_ = true;
+  return supervisors_.back();
+}
+
+void Daemon::debug(int level, std::string_view message) {
+  if (debug_ && level <= debug_level_) log(message);
+}
+
+void Daemon::guarded(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (...) {
+    const std::string why = detail::current_exception_text();
+    log_.write("error: " + why, true);
+    launcher_.report_failure(why);
+    exit_code_ = EXIT_FAILURE;
+    shutdown();
+  }
+}
+
+void Daemon::call_in_loop(const std::function<void()>& action) {
+  const detail::LoopScope scope{*loop_, detail::LoopScope::Call::Add};  // So that add<>() works.
+  guarded(action);
+}
+
+EventLoop& Daemon::running_loop() {
+  if (loop_ && process_with_a_daemon == ::getpid()) return *loop_;
+  throw std::logic_error(
+      "the daemon is not running here: start children in initialize() or execute()");
+}
+
+}  // namespace eventloop

@@ -1,0 +1,131 @@
+// A long-running service from one method. README.md, beside this file, is the manual.
+//
+//   class Heartbeat : public eventloop::Daemon {
+//     void execute() override { log("beat " + std::to_string(iterations())); }
+//   };
+//   int main() { return Heartbeat{}.set_loop_interval(1s).run(); }
+#pragma once
+
+#include <list>
+#include <set>
+
+#include "eventloop/daemon/background.hpp"
+#include "eventloop/daemon/log.hpp"
+#include "eventloop/daemon/pid_file.hpp"
+#include "eventloop/daemon/rerun.hpp"
+#include "eventloop/eventloop.hpp"
+
+namespace eventloop {
+
+class Daemon {
+ public:
+  // Something that a daemon needs for as long as it runs. set_up() may add listeners.
+  class Plugin {
+   public:
+    virtual ~Plugin() = default;
+    virtual void set_up(Daemon& /*daemon*/) {}
+    virtual void tear_down(Daemon& /*daemon*/) {}  // Only if set_up() returned.
+  };
+
+  Daemon() = default;
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+  virtual ~Daemon() = default;
+
+  // Settings. Each throws once run() has been called.
+  Daemon& set_loop_interval(detail::Delay interval);  // Start to start. Default: 1 s.
+  Daemon& set_daemonize(bool in_background);
+  Daemon& set_pid_file(const std::filesystem::path& path);
+  Daemon& set_log_file(const std::filesystem::path& path);  // Default: stderr.
+  Daemon& set_verbose(bool copy_log_to_stderr);
+  Daemon& set_debug(bool on);
+  Daemon& set_debug_level(int highest_level_logged);          // Default: 1.
+  Daemon& set_auto_restart_interval(detail::Delay interval);  // Default, and 0: never.
+  Daemon& set_task_grace(detail::Delay grace);                // Default: 5 s.
+
+  // Listeners are called in the order added.
+  Daemon& on_init(std::function<void()> listener);
+  Daemon& on_signal(std::function<void(int)> listener);  // INT, TERM, HUP, USR1 and USR2.
+  Daemon& on_signal(int signal, std::function<void(int)> listener);
+  Daemon& on_shutdown(std::function<void()> listener);
+  Daemon& add_plugin(std::shared_ptr<Plugin> plugin);  // Before run(), or in initialize().
+
+  // Returns the exit code: 0 after a graceful end, 1 after an error. It can be called once.
+  int run();
+
+  // No further execute(). Then the on_shutdown listeners run, and the children are stopped.
+  void shutdown();
+  bool is_shutting_down() const { return is_shutting_down_; }
+
+  // Children, which get their grace at shutdown. For use from initialize() on.
+  std::shared_ptr<ProcessEvent> start_task(Program task, ProcessEvent::Callback callback = nullptr);
+  std::shared_ptr<SupervisorEvent> start_workers(SupervisorOptions options,
+                                                 SupervisorEvent::Callback callback = nullptr);
+
+  // These work in a task or worker that is a Fork, too.
+  void log(std::string_view message) { log_.write(message); }
+  void debug(int level, std::string_view message);
+
+  std::uint64_t iterations() const { return iterations_; }  // 1 during the first execute().
+
+ protected:
+  virtual void initialize() {}
+  virtual void execute() = 0;
+
+ private:
+  enum class State { New, Starting, Running };
+
+  struct SignalListener {
+    std::set<int> signals;
+    std::function<void(int)> call;
+  };
+
+  void prepare_process();
+  void start_up();
+  void execute_once();
+  void watch(int signal);
+  void hear(int signal);
+  void wind_down();
+  std::vector<std::shared_ptr<Event>> stop_children();
+  void restart();
+  void guarded(
+      const std::function<void()>& action);  // An exception is logged, and ends the daemon.
+  void call_in_loop(const std::function<void()>& action);
+  Daemon& only_before_run();
+  EventLoop& running_loop();
+
+  Duration interval_ = std::chrono::seconds{1};
+  Duration auto_restart_interval_{};
+  Duration task_grace_ = std::chrono::seconds{5};
+  std::filesystem::path pid_path_;
+  bool in_background_ = false;
+  bool debug_ = false;
+  int debug_level_ = 1;
+
+  // Lists, because a listener may add another while it is being called.
+  std::list<std::function<void()>> init_listeners_;
+  std::list<SignalListener> signal_listeners_;
+  std::list<std::function<void()>> shutdown_listeners_;
+  std::vector<std::shared_ptr<Plugin>> plugins_to_set_up_;
+  std::vector<std::shared_ptr<Plugin>> plugins_;
+
+  State state_ = State::New;
+  std::uint64_t iterations_ = 0;
+  int stop_signals_heard_ = 0;
+  bool is_shutting_down_ = false;
+  bool wants_restart_ = false;
+  bool start_up_is_doomed_ = false;
+  int exit_code_ = 0;
+
+  detail::Log log_;
+  detail::Launcher launcher_;
+  std::optional<detail::PidFile> pid_file_;
+  std::optional<detail::Rerun> rerun_;
+  std::set<int> watched_signals_;
+  std::shared_ptr<Event> beat_;
+  std::vector<std::shared_ptr<ProcessEvent>> tasks_;
+  std::vector<std::shared_ptr<SupervisorEvent>> supervisors_;
+  std::optional<EventLoop> loop_;
+};
+
+}  // namespace eventloop

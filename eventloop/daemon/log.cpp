@@ -1,0 +1,78 @@
+#include "eventloop/daemon/log.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "eventloop/core/trace.hpp"
+
+namespace eventloop::detail {
+
+std::size_t write_all(int descriptor, std::string_view text) {
+  std::size_t written = 0;
+  while (written < text.size()) {
+    const ssize_t count = ::write(descriptor, text.data() + written, text.size() - written);
+    if (count < 0 && errno != EINTR) break;
+    if (count > 0) written += static_cast<std::size_t>(count);
+  }
+  return written;
+}
+
+void Log::set_path(const std::filesystem::path& path) {
+  path_ = path.empty() ? path : std::filesystem::absolute(path);
+}
+
+void Log::open() {
+  daemon_ = ::getpid();
+  ::tzset();
+  if (!path_.empty()) file_ = open_file();
+}
+
+// With O_APPEND, writers never overwrite each other, and a truncated file gets no padding.
+Fd Log::open_file() const {
+  constexpr int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOCTTY | O_CLOEXEC;
+  return own(::open(path_.c_str(), flags, 0644), "open log", path_.native());
+}
+
+void Log::write(std::string_view message, bool also_to_stderr) {
+  const pid_t writer = ::getpid();
+  const std::string line = entry(message, writer);
+  const bool is_in_file = !path_.empty() && append(line, writer);
+  if (also_to_stderr || !is_in_file) write_all(STDERR_FILENO, line);
+}
+
+bool Log::append(const std::string& line, pid_t writer) try {
+  // A Fork has lost our descriptor, and would not hear of a rotation: it opens the file each time.
+  const Fd own_file = writer == daemon_ && file_.is_open() ? Fd{} : open_file();
+  std::string text = ends_in_mid_line_ ? "\n" : "";
+  if (entries_lost_ > 0) {
+    text += entry(std::to_string(entries_lost_) + " entries could not be written here", writer);
+  }
+  text += line;
+  const std::size_t written = write_all(own_file.is_open() ? own_file.get() : file_.get(), text);
+  if (written > 0) ends_in_mid_line_ = text[written - 1] != '\n';
+  if (written < text.size()) throw errno_error("write log", path_.native());
+  entries_lost_ = 0;
+  return true;
+} catch (const std::system_error& error) {
+  if (++entries_lost_ == 1) write_all(STDERR_FILENO, entry(error.what(), writer));
+  return false;
+}
+
+std::string Log::entry(std::string_view message, pid_t writer) {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME, &now);
+  std::array<char, 64> text{};
+  if (std::exchange(second_, now.tv_sec) != now.tv_sec) {
+    std::tm local{};
+    std::strftime(text.data(), text.size(), "%F %T", ::localtime_r(&now.tv_sec, &local));
+    second_as_text_ = text.data();
+  }
+  std::snprintf(text.data(), text.size(), "%s.%04ld: %-6d %6d: ", second_as_text_.c_str(),
+                now.tv_nsec / 100'000, daemon_ != 0 ? daemon_ : writer, writer);
+  return text.data() + escaped(message) + '\n';  // A newline would let it forge a second entry.
+}
+
+}  // namespace eventloop::detail

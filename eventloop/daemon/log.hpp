@@ -1,0 +1,49 @@
+// A daemon's log. Each entry is one line and one write(), so the daemon and its children can share
+// the file. After the time come the daemon's pid and then the writer's:
+//
+//   2027-01-01 15:04:44.7415: 5453     5453: a message
+#pragma once
+
+#include <sys/types.h>
+
+#include <ctime>
+#include <filesystem>
+#include <string>
+
+#include "eventloop/core/fd.hpp"
+
+namespace eventloop::detail {
+
+class Log {
+ public:
+  void set_path(const std::filesystem::path& path);  // With none, entries go to stderr.
+  void set_verbose(bool verbose) { verbose_ = verbose; }
+
+  // Opens the file, or opens it afresh. If that throws, the old one stays in use. Either way, the
+  // calling process is the daemon from here on.
+  void open();
+
+  void write(std::string_view message) { write(message, verbose_); }
+  void write(std::string_view message, bool also_to_stderr);
+
+ private:
+  std::string entry(std::string_view message, pid_t writer);
+  bool append(const std::string& line, pid_t writer);
+  Fd open_file() const;
+
+  std::filesystem::path path_;
+  bool verbose_ = false;
+  Fd file_;
+  pid_t daemon_ = 0;
+
+  std::time_t second_ = -1;  // Local time is slow to work out, so it is kept for a second.
+  std::string second_as_text_;
+
+  std::size_t entries_lost_ = 0;
+  bool ends_in_mid_line_ = false;
+};
+
+// Writes all of `text`, and returns how much went before an error, which is left in errno.
+std::size_t write_all(int descriptor, std::string_view text);
+
+}  // namespace eventloop::detail

@@ -1,0 +1,44 @@
+// A daemon for the tests to start as a real program. Its arguments are words that switch things on.
+
+#include <unistd.h>
+
+#include <set>
+
+#include <eventloop/daemon/daemon.hpp>
+
+using namespace eventloop;
+using namespace std::chrono_literals;
+
+class Subject : public Daemon {
+ public:
+  explicit Subject(std::set<std::string> words) : words_(std::move(words)) {
+    set_pid_file("daemon.pid").set_log_file("daemon.log").set_loop_interval(5ms);
+    set_daemonize(words_.contains("background"));
+    if (words_.contains("restart")) set_auto_restart_interval(20ms);
+    if (words_.contains("term-in-restart")) on_shutdown([] { std::raise(SIGTERM); });
+  }
+
+ private:
+  void initialize() override {
+    log("initialize with " + std::to_string(words_.size()) + " words");
+    if (words_.contains("throw")) throw std::runtime_error("no database");
+    if (words_.contains("crash")) std::raise(SIGKILL);
+    if (words_.contains("bad-worker")) start_workers({{{"w", Command{{"no-such-tool"}}}}});
+    if (words_.contains("worker")) {
+      start_workers({{{"w", Fork{[this] {
+                         log("worker");
+                         ::pause();
+                       }}}}});
+    }
+  }
+
+  void execute() override { log("beat"); }
+
+  std::set<std::string> words_;
+};
+
+int main(int argc, char** argv) {
+  Subject subject{{argv + 1, argv + argc}};
+  // The alarm makes sure that a failed test leaves nothing running.
+  return subject.on_init([] { ::alarm(120); }).run();
+}
