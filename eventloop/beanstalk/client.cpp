@@ -1,0 +1,186 @@
+// The client as an Event: its tick, connecting and reconnecting, and quitting.
+
+#include "eventloop/beanstalk/client.hpp"
+
+#include <sys/un.h>
+
+#include "eventloop/beanstalk/connect_event.hpp"
+#include "eventloop/events/errors.hpp"
+
+namespace eventloop::beanstalk {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// Made in a catch block, and throws the same exception from its own tick.
+class Rethrow : public Event {
+  Next tick() override { std::rethrow_exception(error_); }
+  std::exception_ptr error_ = std::current_exception();
+};
+
+}  // namespace
+
+Client::Client(Options options) : options_(std::move(options)) {
+  if (options_.port < 1 || options_.port > 65535)
+    throw std::invalid_argument("port must be from 1 to 65535");
+  if (options_.unix_socket.size() >= sizeof(sockaddr_un::sun_path)) {
+    throw std::invalid_argument("the path of a Unix socket is limited to 107 bytes");
+  }
+  if ((options_.host + options_.unix_socket).find('\0') != std::string::npos) {
+    throw std::invalid_argument("the server's address has a NUL byte in it");
+  }
+  if (std::min(options_.connect_timeout, options_.reply_timeout) <= 0s) {
+    throw std::invalid_argument("a timeout must be more than 0: for none, use forever");
+  }
+  set_default_priority(options_.priority);
+  set_default_delay(options_.delay);
+  set_default_time_to_run(options_.time_to_run);
+  keep_loop_alive(false);
+}
+
+// Sending comes last, so that what the callbacks ask for goes out in this same tick.
+Next Client::tick() {
+  ticking_ = true;
+  if (connection_) receive();
+  end_overdue_assigns();
+  run_callbacks();
+  ticking_ = false;
+  if (!active()) return Next::done();
+
+  Next next = poll_for_a_job();
+  send();
+  if (state_ == State::Closed) return Next::done();
+  keep_loop_alive(backlog_ > 0 || state_ != State::Open);
+  if (!answers_.empty()) wake();
+  return connection_ ? std::move(next) | connection_->waits() : next;
+}
+
+void Client::receive() {
+  try {
+    connection_->read(loop().now());
+  } catch (const std::system_error& cause) {
+    const std::system_error error = detail::in_context(describe(), cause);
+    // Calls that came after ones that have failed must not go ahead without them.
+    const bool broke_a_sequence = !connection_->is_idle();
+    connection_->fail(error);
+    connection_.reset();
+    held_.connection_lost();
+    for (const Turn& turn : std::exchange(waiting_, {})) end_assign(turn, error);
+    if (broke_a_sequence) fail_unsent({Error::NotSent, describe()});
+  }
+}
+
+void Client::run_callbacks() {
+  for (std::size_t count = answers_.size(); count > 0 && active(); --count) {
+    const std::function<void()> callback = std::move(answers_.front());
+    answers_.pop_front();
+    --backlog_;
+    try {
+      callback();
+    } catch (...) {
+      // Thrown from here, it would end the client and leave every other call unanswered. So it is
+      // thrown by an event of its own, ahead of our next tick.
+      loop().add<Rethrow>()->wake();
+      return;
+    }
+  }
+}
+
+void Client::send() {
+  if (state_ == State::Quitting && backlog_ == 0) {
+    state_ = connection_ ? State::Closing : State::Closed;
+    if (connection_)
+      connection_->send(
+          {wire::command(wire::quit), [this](const auto&) { state_ = State::Closed; }});
+  }
+  if (!connection_) return connect();
+  for (; !unsent_.empty() && connection_->takes_more(); unsent_.pop_front()) {
+    Call& call = unsent_.front();
+    if (call.change_state) call.change_state();
+    if (call.job && held_.is_stale(*call.job)) {
+      call.request.on_reply(std::system_error(Error::StaleJob, "job " + std::to_string(*call.job)));
+    } else {
+      connection_->send(std::move(call.request));
+    }
+  }
+  connection_->write(loop().now());
+  if (!unsent_.empty() && connection_->takes_more()) wake();
+}
+
+void Client::connect() {
+  if (unsent_.empty() || connecting_) return;
+  connecting_ = loop().add<ConnectEvent>(options_, [this](Result<Fd> socket) {
+    connecting_ = nullptr;
+    wake();
+    if (!socket) return fail_unsent(socket.error());
+    connection_.emplace(std::move(socket.value()), options_.reply_timeout);
+    restore_queues();
+  });
+  connecting_->keep_loop_alive(false);
+}
+
+// A new connection uses and watches "default" only.
+void Client::restore_queues() {
+  const auto repeat = [this](const wire::Verb& verb, const std::string& name) {
+    connection_->send({wire::command(verb, {name}), [](const Result<wire::Reply>& reply) {
+                         if (reply || reply.error().code() != Error::OutOfMemory) return;
+                         throw std::system_error(Error::ConnectionLost,
+                                                 reply.error().what());  // Not the wrong queue.
+                       }});
+  };
+  if (selected_ != "default") repeat(wire::use, selected_);
+  for (const std::string& name : watched_) {
+    if (name != "default") repeat(wire::watch, name);
+  }
+  if (!watched_.contains("default")) repeat(wire::ignore, "default");
+}
+
+// A select_queue() counts even so. If it were forgotten, later jobs would go to the wrong queue.
+void Client::fail_unsent(const std::system_error& error) {
+  for (const Call& call : std::exchange(unsent_, {})) {
+    if (call.change_state) call.change_state();
+    call.request.on_reply(error);
+  }
+}
+
+void Client::enqueue(Call call) {
+  require_open();
+  unsent_.push_back(std::move(call));
+  ++backlog_;
+  keep_loop_alive(true);
+  if (!ticking_) wake();
+}
+
+// While Quitting, calls are still taken: the callback of a last assign has a job to finish.
+void Client::require_open() const {
+  if (active() && state_ <= State::Quitting) return;
+  throw std::logic_error("this beanstalk::Client is in no loop, or has ended: add a new one");
+}
+
+void Client::quit(Done callback) {
+  if (!active()) return;
+  on_quit_.push_back(std::move(callback));
+  state_ = std::max(state_, State::Quitting);
+  keep_loop_alive(true);
+  wake();
+}
+
+void Client::trigger() {
+  connection_.reset();
+  for (const Done& callback : on_quit_) detail::deliver(callback, {});
+}
+
+void Client::cleanup() noexcept {
+  if (connecting_) connecting_->cancel();
+  connection_.reset();
+  unsent_.clear();
+  answers_.clear();
+  assigns_.clear();
+  on_quit_.clear();
+  backlog_ = 0;
+}
+
+std::string Client::describe() const { return "beanstalk " + server_name(options_); }
+
+}  // namespace eventloop::beanstalk

@@ -1,0 +1,83 @@
+#include "eventloop/beanstalk/connection.hpp"
+
+#include <sys/socket.h>
+
+#include <array>
+
+#include "eventloop/events/callback.hpp"
+#include "eventloop/events/errors.hpp"
+
+namespace eventloop::beanstalk {
+
+Connection::Connection(Fd socket, Duration reply_timeout)
+    : socket_(std::move(socket)), reply_timeout_(reply_timeout) {}
+
+// More than a socket can hold would only be a second copy of the backlog.
+bool Connection::takes_more() const {
+  constexpr std::size_t enough = std::size_t{1} << 20U;
+  return output_.size() - written_ < enough && (is_idle() || !in_flight_.back().has_sequel);
+}
+
+void Connection::send(Request request) {
+  output_ += request.command.bytes;
+  detail::release(request.command.bytes);
+  in_flight_.push_back(std::move(request));
+}
+
+void Connection::write(TimePoint now) {
+  if (output_.empty()) return;
+  const std::string_view rest = std::string_view{output_}.substr(written_);
+  const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+  if (count > 0) written_ += static_cast<std::size_t>(count);
+  // A broken connection is left for read() to report, after the replies that did arrive.
+  if (count < 0 && errno != EAGAIN && errno != EINTR) written_ = output_.size();
+  // Room in a socket that was full shows that the server is at work on a large body.
+  if (!silent_since_ || (is_full_ && count > 0)) silent_since_ = now;
+  is_full_ = written_ < output_.size();
+  if (written_ * 2 >= output_.size()) output_.erase(0, std::exchange(written_, 0));
+}
+
+void Connection::read(TimePoint now) {
+  std::array<char, detail::max_piece> buffer;
+  const ssize_t count = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
+  if (count > 0) {
+    input_.append(buffer.data(), static_cast<std::size_t>(count));
+    handle_replies();
+    silent_since_ = is_idle() ? std::nullopt : std::optional{now};
+  } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+    throw std::system_error(Error::ConnectionLost,
+                            count == 0 ? "closed" : detail::errno_error("recv").what());
+  } else if (now >= deadline()) {
+    throw std::system_error(Error::TimedOut, "silent for " + detail::to_text(reply_timeout_));
+  }
+}
+
+void Connection::handle_replies() {
+  std::string_view rest = input_;
+  while (std::optional<wire::Reply> reply = wire::take_reply(rest)) {
+    if (is_idle()) throw std::system_error(Error::BadReply, "got a reply that nobody asked for");
+    // It stays in flight until it has been handled, so that fail() answers it if this throws.
+    Request& request = in_flight_.front();
+    request.on_reply(wire::interpret(*request.command.verb, std::move(*reply)));
+    in_flight_.pop_front();
+  }
+  input_.erase(0, input_.size() - rest.size());
+}
+
+// Always reading: a server that cannot send its replies stops reading our commands.
+Next Connection::waits() {
+  Next next = Next::when_readable(socket_) | Next::at(deadline());
+  if (!output_.empty()) next |= Next::when_writable(socket_);
+  return next;
+}
+
+TimePoint Connection::deadline() const {
+  if (is_idle() || !silent_since_) return detail::never;
+  return detail::after(*silent_since_ + in_flight_.front().server_waits, reply_timeout_);
+}
+
+void Connection::fail(const std::system_error& error) {
+  for (const Request& request : std::exchange(in_flight_, {})) request.on_reply(error);
+}
+
+}  // namespace eventloop::beanstalk

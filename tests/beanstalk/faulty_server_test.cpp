@@ -1,0 +1,113 @@
+// What a real server does not do on request. Here the test itself plays the server.
+
+#include <array>
+
+#include "tests/beanstalk/fixture.hpp"
+
+namespace {
+
+struct FaultyServer : WithClient {
+  FaultyServer() { client = loop.add<beanstalk::Client>(listener.address); }
+
+  std::string await_commands() {
+    ::fcntl(listener.socket.get(), F_SETFL, O_NONBLOCK);
+    std::string commands;
+    run_until(loop, [&] {
+      if (!peer.is_open()) peer = Fd{::accept(listener.socket.get(), nullptr, nullptr)};
+      return !(commands = detail::read_what_is_there(peer)).empty();
+    });
+    return commands;
+  }
+
+  // What a put is answered with, when the server says `reply`.
+  Answer<JobId> put_answered_by(const std::string& reply) {
+    return ask<JobId>([&](auto then) {
+      client->queue("x", then);
+      await_commands();
+      ::put(peer, reply);
+    });
+  }
+
+  bool was_hung_up_on() {
+    char byte = 0;
+    const bool hung_up = ::recv(peer.get(), &byte, 1, MSG_DONTWAIT) == 0;
+    if (hung_up) peer.close();
+    return hung_up;
+  }
+
+  TempDir dir;
+  Listener listener = Listener::at_path(dir.path("socket"));
+  Fd peer;
+};
+
+TEST_F(FaultyServer, OnePassesCallsArriveTogether) {
+  client->select_queue("mail");
+  client->queue("hi");
+  client->finish(18446744073709551615U);
+  EXPECT_EQ(await_commands(),
+            "use mail\r\nput 1024 0 60 2\r\nhi\r\ndelete 18446744073709551615\r\n");
+}
+
+TEST_F(FaultyServer, ItsOwnTroublesAreErrorsThatKeepTheConnection) {
+  EXPECT_EQ(put_answered_by("OUT_OF_MEMORY\r\n").code(), Error::OutOfMemory);
+  EXPECT_EQ(put_answered_by("INTERNAL_ERROR\r\n").code(), Error::InternalError);
+  EXPECT_THAT(put_answered_by("BURIED 12\r\n").error().what(),
+              AllOf(HasSubstr("job 12"), HasSubstr("suspended")));
+  EXPECT_FALSE(was_hung_up_on());
+}
+
+TEST_F(FaultyServer, AReplyThatBreaksTheProtocolClosesTheConnection) {
+  for (const std::string& reply :
+       Log{"DELETED\r\n", "BAD_FORMAT\r\n", "EXPECTED_CRLF\r\n", "INSERTED x\r\n",
+           "FOUND 1 99999999999\r\n", std::string(300, 'x')}) {
+    EXPECT_EQ(put_answered_by(reply).code(), Error::BadReply) << reply;
+    EXPECT_TRUE(was_hung_up_on()) << reply;
+  }
+  EXPECT_EQ(put_answered_by("INSERTED 1\r\nINSERTED 2\r\n").value(), 1U);
+  EXPECT_TRUE(was_hung_up_on());
+}
+
+TEST_F(FaultyServer, BrokenStatsAreAnsweredOnce) {
+  const Answer<Stats> stats;
+  client->get_server_stats(stats);
+  await_commands();
+  ::put(peer, "OK 4\r\nnope\r\n");
+  loop.run();
+  EXPECT_EQ(stats.code(), Error::BadReply);
+}
+
+TEST_F(FaultyServer, FailingToRestoreAQueueClosesTheConnection) {
+  client->select_queue("mail");
+  await_commands();
+  ::put(peer, "USING mail\r\n");
+  loop.run();
+  peer.close();
+  EXPECT_EQ(put_answered_by("OUT_OF_MEMORY\r\n").code(), Error::ConnectionLost);
+}
+
+TEST(SilentServer, EndsInATimeOutThoughCallsKeepComing) {
+  const TempDir dir;
+  const Listener listener = Listener::at_path(dir.path("socket"));
+  EventLoop loop{Time::Virtual};
+  const auto client = loop.add<beanstalk::Client>(listener.address);
+  const Answer<JobId> first;
+  client->queue("x", first);
+  loop.add<IntervalEvent>(3s, [&] { client->queue("x", [](const auto&) {}); })
+      ->keep_loop_alive(false);
+  loop.run();
+  EXPECT_EQ(first.code(), Error::TimedOut);
+  EXPECT_EQ(elapsed(loop) / 1s, 10);
+}
+
+TEST(SilentServer, ThatTakesNoMoreConnectionsEndsInATimeOutAfterOneSecond) {
+  const Listener listener = Listener::on_loopback(AF_INET, 0);  // It has room for one.
+  EventLoop loop{Time::Virtual};
+  const std::array<Answer<JobId>, 2> answers;
+  for (const auto& answer : answers)
+    loop.add<beanstalk::Client>(listener.address)->queue("x", answer);
+  while (!answers[1].arrived()) loop.step();
+  EXPECT_EQ(answers[1].code(), std::errc::timed_out);
+  EXPECT_EQ(elapsed(loop) / 1s, 1);
+}
+
+}  // namespace
