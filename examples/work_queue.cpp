@@ -1,0 +1,102 @@
+// Everything at once: a Daemon supervises four forked workers, each with its own loop and its own
+// Beanstalk client. A job's body is the number of milliseconds that it takes.
+// Usage: work_queue            starts a private server, queues 12 jobs, and ends when they are done
+//        work_queue HOST:PORT  works for that server until stopped, on any number of machines
+
+#include <unistd.h>
+
+#include <thread>
+
+#include <eventloop/beanstalk/client.hpp>
+#include <eventloop/daemon/daemon.hpp>
+
+#include "server_address.hpp"
+
+using namespace eventloop;
+using namespace std::chrono_literals;
+
+class Workers : public Daemon {
+ public:
+  explicit Workers(beanstalk::Options server) : server_(std::move(server)) {}
+
+ protected:
+  void execute() override {}
+
+  void initialize() override {
+    const Fork worker{[this](const StopFlag&) { work(); }};
+    const Restart patiently =
+        Restart::backoff({.first = 10ms, .max_delay = 1s, .max_restarts = std::nullopt});
+    SupervisorOptions options;
+    for (const char* name : {"a", "b", "c", "d"})
+      options.workers.push_back({name, worker, patiently});
+    start_workers(options);
+  }
+
+  const beanstalk::Options& server() const { return server_; }
+
+ private:
+  // In a worker's own process. SIGTERM is a callback like any other, so it cannot interrupt a job,
+  // and quit() waits for the answer to the last finish().
+  void work() {
+    EventLoop loop;
+    const auto client = loop.add<beanstalk::Client>(server_);
+    loop.add<SignalEvent>(SIGTERM, [&] { client->quit(); });
+    take_next(*client);
+    loop.run();
+  }
+
+  void take_next(beanstalk::Client& client) {
+    client.assign([this, &client](Result<beanstalk::Job> assigned) {
+      if (!assigned && assigned.error().code() == beanstalk::Error::Quitting) return;
+      const beanstalk::Job& job = assigned.value();  // Any other error is a reason to restart.
+      std::this_thread::sleep_for(std::atoi(job.body.c_str()) * 1ms);  // The work.
+      log("did job " + std::to_string(job.id));
+      client.finish(job.id);  // Only now: if we die earlier, the server gives it to someone else.
+      take_next(client);
+    });
+  }
+
+  beanstalk::Options server_;
+};
+
+// The same, with a server and some jobs of its own.
+class Demo : public Workers {
+ public:
+  explicit Demo(const std::string& folder) : Workers({.unix_socket = folder + "/socket"}) {}
+
+ private:
+  void initialize() override {
+    // Not a task: it has to outlast the workers, so it ends with the loop.
+    add<ProcessEvent>(Command{{"beanstalkd", "-l", "unix:" + server().unix_socket}});
+  }
+
+  void execute() override {
+    if (client_) return end_when_all_are_done();
+    if (!std::filesystem::exists(server().unix_socket) || !std::exchange(server_seen_, true))
+      return;
+    client_ = add<beanstalk::Client>(server());
+    for (int i = 0; i < 12; ++i) client_->queue("200");
+    log("queued 12 jobs of 200 ms");
+    Workers::initialize();
+  }
+
+  void end_when_all_are_done() {
+    client_->get_server_stats([this](Result<beanstalk::Stats> stats) {
+      if (stats.value().at("cmd-delete") != "12" || is_shutting_down()) return;
+      log("all done");
+      shutdown();
+    });
+  }
+
+  bool server_seen_ = false;  // Its socket appears a moment before it listens: wait one more beat.
+  std::shared_ptr<beanstalk::Client> client_;
+};
+
+int main(int argc, char** argv) {
+  if (argc > 1) return Workers{server_at(argv[1])}.run();
+  std::string folder = std::filesystem::temp_directory_path() / "work_queue-XXXXXX";
+  if (::mkdtemp(folder.data()) == nullptr) throw std::runtime_error("cannot make " + folder);
+  const int code = Demo{folder}.set_loop_interval(50ms).run();
+  std::filesystem::remove_all(folder);
+  return code;
+}
