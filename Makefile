@@ -10,7 +10,7 @@ FLAVOUR        ?= debug
 debug_flags    := -O0 -g
 release_flags  := -O2 -fPIC -fno-semantic-interposition
 sanitize_flags := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-coverage_flags := -O0 --coverage
+coverage_flags := -O0 --coverage -include tests/support/coverage.hpp
 
 FLAGS    := -std=c++20 -Wall -Wextra -Wconversion $($(FLAVOUR)_flags) $(CXXFLAGS)
 COMPILER := build/$(notdir $(lastword $(CXX)))
@@ -18,7 +18,8 @@ OUT      := $(COMPILER)-$(FLAVOUR)
 RELEASE  := $(COMPILER)-release
 
 # Builds its arguments on all cores. The targets below then run one at a time, with the terminal.
-BUILD = $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+BUILD = +$(MAKE) -s $(JOBS)
 MAKEFLAGS += --no-print-directory
 
 objects   = $(patsubst %.cpp,$(OUT)/%.o,$(wildcard $(1)))
@@ -57,7 +58,7 @@ timeline: chosen ## Draw a run of EXAMPLE=name as build/name.html and build/name
 	@$(TIMELINE) build/$(notdir $(EXAMPLE)) $(CHOSEN) $(ARGS)
 
 exercise: ## Check your exercises, up to the first that is unsolved
-	@MAKE="$(MAKE)" examples/exercises/check $(OUT)
+	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT)
 
 chosen:
 	@$(if $(CHOSEN),$(BUILD) $(CHOSEN),$(error No example is named $(EXAMPLE). Try: $(notdir $(EXAMPLES))))
@@ -86,7 +87,7 @@ check-mistakes: ## Check what the compiler says about learners' mistakes
 
 check-exercises: ## Check that each exercise fails as shipped, and that its solution passes
 	@$(BUILD) $(PUZZLES)
-	@MAKE="$(MAKE)" examples/exercises/check $(OUT) --as-shipped
+	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT) --as-shipped
 
 lint: ## Run clang-format and clang-tidy on all the code
 	@find eventloop examples tests -name '*.?pp' | xargs clang-format --dry-run --Werror
@@ -106,7 +107,7 @@ fuzz: ## Fuzz the Beanstalk reply parser with libFuzzer, for FUZZ_SECONDS=180
 
 coverage: ## List the library's lines that no test runs
 	@rm -f $(COMPILER)-coverage/eventloop/*/*.gcda
-	@$(BUILD) FLAVOUR=coverage LDFLAGS=-Wl,--wrap=_exit,--undefined=__gcov_dump suites
+	@$(BUILD) FLAVOUR=coverage suites
 	@tests/coverage $(COMPILER)-coverage
 
 bench: ## Time every feature beside bare system calls; ARGS="name ..." picks some
@@ -164,7 +165,10 @@ $(TIMELINE): $(call objects,examples/timeline/*.cpp) $(LIBRARY)
 $(OUT)/tests/%/run: $$(call objects,tests/$$*/*.cpp tests/support/*.cpp) $(LIBRARY)
 	@$(LINK) -lgmock -lgtest -pthread
 
-$(OUT)/tests/bench/bench: $(call objects,tests/bench/*.cpp) $(LIBRARY)
+# The soak test stands between the library and these calls, to interrupt them and cut them short.
+$(OUT)/tests/soak/run: LDFLAGS += $(patsubst %,-Xlinker --wrap=%,read write recv send poll ppoll epoll_wait preadv2 waitid)
+
+$(OUT)/tests/bench/bench: $(call objects,tests/bench/*.cpp tests/support/server.cpp) $(LIBRARY)
 	@$(LINK)
 
 $(OUT)/tests/bench/lib%: $(OUT)/tests/bench/peers/lib%.o

@@ -5,7 +5,6 @@
 
 #include <array>
 
-#include "eventloop/daemon/log.hpp"
 #include "eventloop/process/fork.hpp"
 #include "eventloop/process/pipe.hpp"
 

@@ -7,18 +7,9 @@
 #include <cstdio>
 
 #include "eventloop/core/trace.hpp"
+#include "eventloop/process/pipe.hpp"
 
 namespace eventloop::detail {
-
-std::size_t write_all(int descriptor, std::string_view text) {
-  std::size_t written = 0;
-  while (written < text.size()) {
-    const ssize_t count = ::write(descriptor, text.data() + written, text.size() - written);
-    if (count < 0 && errno != EINTR) break;
-    if (count > 0) written += static_cast<std::size_t>(count);
-  }
-  return written;
-}
 
 void Log::set_path(const std::filesystem::path& path) {
   path_ = path.empty() ? path : std::filesystem::absolute(path);

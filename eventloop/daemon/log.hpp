@@ -43,7 +43,4 @@ class Log {
   bool ends_in_mid_line_ = false;
 };
 
-// Writes all of `text`, and returns how much went before an error, which is left in errno.
-std::size_t write_all(int descriptor, std::string_view text);
-
 }  // namespace eventloop::detail

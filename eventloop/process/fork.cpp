@@ -13,6 +13,7 @@
 #include "eventloop/core/loop_scope.hpp"
 #include "eventloop/core/trace.hpp"
 #include "eventloop/events/signals.hpp"
+#include "eventloop/process/pipe.hpp"
 
 namespace eventloop {
 namespace {
@@ -61,9 +62,8 @@ void Fork::run_in_child(int report) const {
     detail::unblock_all_signals();
     function_(StopFlag{});
   } catch (...) {
-    const std::string text = detail::current_exception_text();
     ::fcntl(report, F_SETFL, O_NONBLOCK);  // It is read after we exit, so send only what fits.
-    [[maybe_unused]] const ssize_t sent = ::write(report, text.data(), text.size());
+    detail::write_all(report, detail::current_exception_text());
     leave(EXIT_FAILURE);
   }
   leave(EXIT_SUCCESS);

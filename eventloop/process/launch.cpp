@@ -44,7 +44,7 @@ LaunchReport set_up_child(const Pipes& pipes) {
 }
 
 void send(int pipe, LaunchReport report) {
-  const bool sent = ::write(pipe, &report, sizeof report) > 0;
+  const bool sent = write_all(pipe, {reinterpret_cast<const char*>(&report), sizeof report}) > 0;
   if (!sent || report.error != 0) ::_exit(127);
 }
 
@@ -104,12 +104,15 @@ Launched launch(const Program& program) {
   // Until the child has reset its signals, one sent to it would run our handler there.
   const SignalsBlocked blocked;
   const pid_t pid = executable ? start(*executable, pipes) : start(std::get<Fork>(program), pipes);
-  if (pid < 0) throw errno_error("fork");
+  if (pid < 0)
+    throw errno_error("fork", errno == EAGAIN ? "(too many processes; see ulimit -u)" : "");
 
   // This waits only for the few system calls above. After it, the process group exists.
   pipes.report.write_end.close();
   LaunchReport report;
-  if (::read(pipes.report.read_end.get(), &report, sizeof report) > 0 && report.error != 0) {
+  while (::read(pipes.report.read_end.get(), &report, sizeof report) < 0 && errno == EINTR) {
+  }
+  if (report.error != 0) {
     ::waitpid(pid, nullptr, 0);
     if (executable) throw executable->explain(report);
     throw std::system_error(report.error, std::generic_category(), "set up a Fork");

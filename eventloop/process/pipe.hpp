@@ -24,6 +24,9 @@ Pipe make_pipe();  // Blocking, and close-on-exec.
 // have inherited the other end.
 std::string read_what_is_there(const Fd& pipe);
 
+// Writes all of `text`, or as much as went before an error, which is left in errno.
+std::size_t write_all(int descriptor, std::string_view text);
+
 // While one of these exists, this thread's writes raise no SIGPIPE. Ignoring the signal instead
 // would change it for the whole program.
 class NoSigpipe {

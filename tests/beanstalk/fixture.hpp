@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/support/server.hpp"
+#include "tests/support/test.hpp"
 
 using beanstalk::Error;
 using beanstalk::Job;

@@ -1,10 +1,14 @@
 #include "tests/support/server.hpp"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/prctl.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+using namespace eventloop;
 
 namespace {
 

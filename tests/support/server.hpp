@@ -5,15 +5,15 @@
 
 #include <eventloop/beanstalk/client.hpp>
 
-#include "tests/support/test.hpp"
+#include "tests/support/temp_dir.hpp"
 
 // A listening socket on a port that the kernel chose, or at a path.
 struct Listener {
   static Listener on_loopback(int family = AF_INET, int backlog = 128);
   static Listener at_path(const std::string& path);
 
-  Fd socket;
-  beanstalk::Options address;
+  eventloop::Fd socket;
+  eventloop::beanstalk::Options address;
 };
 
 class Server {
@@ -25,7 +25,7 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server() { kill(); }
 
-  const beanstalk::Options& address() const { return listener_.address; }
+  const eventloop::beanstalk::Options& address() const { return listener_.address; }
   void signal(int number) const;
   void kill();
   void restart();  // With no jobs, at the same address.

@@ -72,22 +72,6 @@ std::string built(const std::string& program) {
   return suite.parent_path().parent_path().parent_path() / program;
 }
 
-TempDir::TempDir() {
-  std::string name = std::filesystem::temp_directory_path() / "eventloop-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw detail::errno_error("mkdtemp", name);
-  path_ = name;
-}
-
-TempDir::~TempDir() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::string TempDir::write(const std::string& name, const std::string& content) const {
-  std::ofstream{path(name), std::ios::binary} << content;
-  return path(name);
-}
-
 std::string content_of(const std::string& path) {
   std::ostringstream content;
   content << std::ifstream{path, std::ios::binary}.rdbuf();

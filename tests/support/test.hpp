@@ -13,6 +13,8 @@
 #include <eventloop/eventloop.hpp>
 #include <gmock/gmock.h>
 
+#include "tests/support/temp_dir.hpp"
+
 using namespace eventloop;
 using namespace std::chrono_literals;
 using detail::make_pipe;
@@ -88,20 +90,6 @@ ProcessOutput isolated(const std::function<void()>& body);
 
 // The path of a program that was built beside this suite, such as "examples/tour".
 std::string built(const std::string& program);
-
-class TempDir {
- public:
-  TempDir();
-  TempDir(const TempDir&) = delete;
-  TempDir& operator=(const TempDir&) = delete;
-  ~TempDir();
-
-  std::string path(const std::string& name = {}) const { return path_ / name; }
-  std::string write(const std::string& name, const std::string& content) const;
-
- private:
-  std::filesystem::path path_;
-};
 
 std::string content_of(const std::string& path);
 std::vector<std::string> lines_of(const std::string& text);

@@ -1,0 +1,98 @@
+"""What `make debug` loads into gdb: a `step` that passes through the standard library, a
+`pending` command, and a first stop at the loop's pass."""
+
+from typing import Iterator, Optional
+
+import gdb
+
+
+def is_ours(frame: gdb.Frame) -> bool:
+    """False in the standard library, whether in its headers or in a shared library."""
+    symtab = frame.find_sal().symtab
+    in_headers = symtab is not None and "/include/c++/" in symtab.filename
+    return not in_headers and gdb.solib_name(frame.pc()) is None
+
+
+class Stepper:
+    """gdb's own `skip` would step over std::function, and so over the callback inside it. This
+    steps on, silently, until it is in our code again."""
+
+    def before(self) -> None:
+        self.frame = gdb.newest_frame()
+        self.line = self.frame.find_sal().line
+        gdb.execute("set suppress-cli-notifications on")
+
+    def after(self) -> None:
+        try:
+            while gdb.selected_inferior().pid != 0 and self.should_go_on(gdb.newest_frame()):
+                in_shared_library = gdb.solib_name(gdb.newest_frame().pc()) is not None
+                has_caller = gdb.newest_frame().older() is not None
+                gdb.execute("finish" if in_shared_library and has_caller else "step", to_string=True)
+        finally:
+            gdb.execute("set suppress-cli-notifications off")
+        if gdb.selected_inferior().pid != 0:
+            same_function = gdb.newest_frame() == self.frame
+            shown = "source-line" if same_function else "source-and-location"
+            gdb.execute(f"with print frame-info {shown} -- frame")
+
+    def should_go_on(self, frame: gdb.Frame) -> bool:
+        return not is_ours(frame) or (frame == self.frame and frame.find_sal().line == self.line)
+
+
+class Pending(gdb.Command):
+    """List the events of the innermost loop, and what each is waiting for."""
+
+    def __init__(self) -> None:
+        super().__init__("pending", gdb.COMMAND_USER)
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        for event in sorted(self.events(), key=lambda event: int(event["number_"])):
+            kind = str(event.dynamic_type).replace("eventloop::", "")
+            background = "" if event["keeps_loop_alive_"] else " (background)"
+            print(f"#{int(event['number_'])} {kind}: {self.state(event)}{background}")
+
+    @staticmethod
+    def events() -> Iterator[gdb.Value]:
+        frame: Optional[gdb.Frame] = gdb.newest_frame()
+        while frame is not None and frame.name() != "eventloop::EventLoop::pass":
+            frame = frame.older()
+        if frame is None:
+            raise gdb.GdbError("No loop is running here.")
+        vector = frame.read_var("this")["roster_"]["events_"]["_M_impl"]
+        for index in range(int(vector["_M_finish"] - vector["_M_start"])):
+            yield vector["_M_start"][index]["_M_ptr"].dereference()
+
+    @staticmethod
+    def state(event: gdb.Value) -> str:
+        stage = str(event["stage_"]).split("::")[-1].lower()
+        if stage != "waiting":
+            return stage
+        waits = []
+        if int(event["watched_"]["_M_impl"]["_M_head"]["_M_next"]) != 0:
+            waits.append("a descriptor")
+        if int(event["alarm_"]["__d"]["__r"]) != 2**63 - 1:
+            waits.append("a deadline")
+        return "waits for " + (" or ".join(waits) or "wake()")
+
+
+stepper = Stepper()
+Pending()
+for command in (
+    "define hook-step\npython stepper.before()\nend",
+    "define hookpost-step\npython stepper.after()\nend",
+    "set print frame-arguments presence",
+    "set print address off",
+    "set print thread-events off",
+    "set print inferior-events off",
+    "set debuginfod enabled off",
+):
+    gdb.execute(command)
+
+# The programs of chapters 2 to 5 have no EventLoop.
+try:
+    gdb.execute("tbreak eventloop::EventLoop::pass", to_string=True)
+except gdb.error:
+    pass
+if not gdb.breakpoints():
+    gdb.execute("tbreak main", to_string=True)
+gdb.execute("run")

@@ -1,0 +1,30 @@
+// Chapter 5. The writer has gone, and now the loop uses a whole core. Mend tick().
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "expect.hpp"
+
+std::string received;
+
+// True when done.
+bool tick(int pipe) {
+  std::array<char, 2> buffer{};
+  const ssize_t count = ::read(pipe, buffer.data(), buffer.size());
+  if (count > 0) received.append(buffer.data(), static_cast<std::size_t>(count));
+  return false;
+}
+
+int main() {
+  std::array<int, 2> ends{};
+  expect(::pipe(ends.data()) == 0 && ::write(ends[1], "hello", 5) == 5, "Could not make a pipe.");
+  ::close(ends[1]);
+
+  pollfd readable{ends[0], POLLIN, 0};
+  for (int passes = 0; ::poll(&readable, 1, -1) > 0 && !tick(ends[0]); ++passes) {
+    expect(passes < 1000, "1000 passes for 5 bytes: poll() keeps returning at once.");
+  }
+  expect(received == "hello", "It stopped early, with only \"" + received + "\".");
+}

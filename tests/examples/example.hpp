@@ -1,0 +1,44 @@
+// Runs the programs in examples/. With EXAMPLE_RUNNER set, as to valgrind or gdb, it runs them in
+// that.
+#pragma once
+
+#include <sstream>
+
+#include "tests/support/server.hpp"
+#include "tests/support/test.hpp"
+
+inline Command example(const std::string& name, const Log& arguments = {}) {
+  const char* const runner = std::getenv("EXAMPLE_RUNNER");
+  std::istringstream words{runner != nullptr ? runner : ""};
+  Command command;
+  for (std::string word; words >> word;) command.argv.push_back(word);
+  command.argv.push_back(built("examples/" + name));
+  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+// One that goes on until it is told to stop.
+class Running {
+ public:
+  explicit Running(const Command& command) {
+    child =
+        loop.add<ProcessEvent>(command, [this](const auto& end) { status = end.value().status; });
+    child->on_bytes([this](Stream, std::string_view bytes) { output += bytes; });
+  }
+
+  void await(const std::string& text) {
+    run_until(loop, [&] { return output.find(text) != std::string::npos || !child->active(); });
+    EXPECT_THAT(output, HasSubstr(text));
+  }
+
+  void end_with(int signal = SIGINT) {
+    child->send_signal(signal);
+    loop.run();
+    EXPECT_TRUE(status.ok()) << status << '\n' << output;
+  }
+
+  std::string output;
+  ExitStatus status;
+  std::shared_ptr<ProcessEvent> child;
+  EventLoop loop;
+};

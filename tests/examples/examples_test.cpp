@@ -1,0 +1,127 @@
+// Every example runs. Where the tutorial shows one's output, tests/check-docs compares all of it.
+
+#include <pty.h>
+
+#include <fstream>
+
+#include "tests/examples/example.hpp"
+
+namespace {
+
+const std::map<std::string, std::string> endings{
+    {"backoff", "[db] connecting\n"},
+    {"blocked_loop", " ms\n"},
+    {"child_process", "exit 0, after printing:\napple\npear\n"},
+    {"conversation", "the child says 160\nthe child ended: exit 0\n"},
+    {"coroutines", "hello\n"},
+    {"custom_event", "3\n2\n1\nlift-off\n"},
+    {"errors", "the timer is unharmed\n"},
+    {"hello", "timer set\nring\nall done\n"},
+    {"many_commands", "495 succeeded, 5 timed out\n"},
+    {"nested_loops", "answer at 400 ms\ntimer due at 200 ms\n"},
+    {"orphans", "exit 0 after 1000000 bytes\n"},
+    {"slow_computation", "148933 primes\n"},
+    {"three_commands", "sleep 0.9: exit 0\n"},
+    {"timers", "50 ms, moved to 300 ms\n"},
+    {"tour", "child: hello\n"},
+    {"two_files", "README.md: "},
+    {"tutorial/blocking", "toast ready\n"},
+    {"tutorial/polling", "the visitor has gone\n"},
+    {"tutorial/sleeping", "eggs ready\n"},
+    {"tutorial/tiny_loop", "eggs ready\n"},
+    {"virtual_time", "168 backups in a week\n"},
+    {"work_queue", "all done\n"}};
+
+TEST(Examples, ThatEndByThemselvesDoSo) {
+  for (const auto& [name, text] : endings) {
+    const ProcessOutput run = run_program(example(name));
+    EXPECT_TRUE(run.status.ok()) << name << ": " << run.status << '\n' << run.err;
+    EXPECT_THAT(run.out + run.err, HasSubstr(text)) << name;
+  }
+}
+
+TEST(Examples, NoneIsLeftOut) {
+  std::string tests;
+  for (const auto& file : std::filesystem::directory_iterator{"tests/examples"}) {
+    tests += content_of(file.path());
+  }
+  for (const char* folder : {"examples", "examples/tutorial"}) {
+    for (const auto& file : std::filesystem::directory_iterator{folder}) {
+      if (file.path().extension() != ".cpp") continue;
+      EXPECT_NE(tests.find(file.path().stem().string() + '"'), std::string::npos) << file.path();
+    }
+  }
+}
+
+TEST(Examples, ReadTimeoutGreetsOrGivesUp) {
+  Command command = example("read_timeout");
+  command.keep_input_open = true;
+  EXPECT_THAT(run_program(command).out, HasSubstr("too slow"));
+  command.input = "Ada\r\n";
+  EXPECT_THAT(run_program(command).out,
+              AllOf(HasSubstr("hello, Ada\n"), Not(HasSubstr("too slow"))));
+}
+
+TEST(Examples, NeverEndsDoesNot) {
+  Running program{example("never_ends")};
+  program.await("the work is done\nstill here\n");
+  EXPECT_TRUE(program.child->running());
+}
+
+TEST(Examples, TailFollowsAFile) {
+  const TempDir dir;
+  Running tail{example("tail", {dir.write("log", "one\n")})};
+  tail.await("one\n");
+  std::ofstream{dir.path("log"), std::ios::app} << "two\n";
+  tail.await("one\ntwo\n");
+  tail.end_with();
+}
+
+TEST(Examples, DaemonsRunUntilStopped) {
+  Running heartbeat{example("heartbeat")};
+  heartbeat.await("Daemon Loop 1");
+  heartbeat.end_with();
+
+  Running service{example("service")};
+  service.await("MB free");
+  service.end_with(SIGTERM);
+  EXPECT_THAT(service.output,
+              AllOf(HasSubstr("[second] "), HasSubstr("worker leaving"), HasSubstr("up for")));
+}
+
+TEST(Procfile, RunsAFileAsPeopleSaveItAndStopsOnCtrlC) {
+  const TempDir dir;
+  dir.write("data", "here\n");
+  const std::string file =
+      dir.write("Procfilé", "# comment\r\n\r\n  \r\nweb: echo a:b; sleep 1000\r\nlog-2:cat data");
+  Running foreman{example("procfile", {file})};
+  foreman.await("[web] a:b\n");
+  foreman.await("[log-2] here\n");
+  foreman.end_with();
+}
+
+TEST(Procfile, NamesTheLineThatIsWrong) {
+  const TempDir dir;
+  const ProcessOutput run = run_program(example("procfile", {dir.write("P", "a: true\noops\n")}));
+  EXPECT_EQ(run.status.code, 1);
+  EXPECT_THAT(run.err, HasSubstr("P:2: expected name: command"));
+}
+
+TEST(Procfile, AlignsAndColoursNamesOnATerminal) {
+  const TempDir dir;
+  int screen = -1;
+  int terminal = -1;
+  ASSERT_EQ(::openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
+  const Fd ours{screen};
+  const Fd theirs{terminal};
+  Command command = example("procfile", {dir.write("P", "a: echo hi\nlonger: true\n")});
+  command.argv.insert(command.argv.begin(),
+                      {"sh", "-c", R"(exec "$@" >"$0")", ::ttyname(terminal)});
+  run_program(command);
+  std::string shown;
+  EXPECT_TRUE(
+      eventually([&] { return (shown += detail::read_what_is_there(ours)).ends_with('\n'); }));
+  EXPECT_EQ(shown, "[\x1b[32ma     \x1b[0m] hi\r\n");
+}
+
+}  // namespace
