@@ -53,7 +53,7 @@ Next Client::tick() {
   if (state_ == State::Closed) return Next::done();
   keep_loop_alive(backlog_ > 0 || state_ != State::Open);
   if (!answers_.empty()) wake();
-  return connection_ ? std::move(next) | connection_->waits() : next;
+  return connection_ ? std::move(next) | connection_->waits(loop().now()) : next;
 }
 
 void Client::receive() {

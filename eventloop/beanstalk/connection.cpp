@@ -40,6 +40,7 @@ void Connection::write(TimePoint now) {
 void Connection::read(TimePoint now) {
   std::array<char, detail::max_piece> buffer;
   const ssize_t count = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
+  is_trickling_ = count > 0 && count < 4096;
   if (count > 0) {
     input_.append(buffer.data(), static_cast<std::size_t>(count));
     handle_replies();
@@ -64,9 +65,13 @@ void Connection::handle_replies() {
   input_.erase(0, input_.size() - rest.size());
 }
 
-// Always reading: a server that cannot send its replies stops reading our commands.
-Next Connection::waits() {
-  Next next = Next::when_readable(socket_) | Next::at(deadline());
+// Always reading: a server that cannot send its replies stops reading our commands. But it sends
+// each small reply by itself, and waking us for every one takes a quarter of its time. So while
+// many are still to come, they are left to gather for a moment.
+Next Connection::waits(TimePoint now) {
+  const bool let_them_gather = is_trickling_ && in_flight_.size() >= 64;
+  Next next = let_them_gather ? Next::at(now + std::chrono::microseconds{200})
+                              : Next::when_readable(socket_) | Next::at(deadline());
   if (!output_.empty()) next |= Next::when_writable(socket_);
   return next;
 }

@@ -4,7 +4,7 @@
 //   connection.send({wire::command(wire::stats), [](Result<wire::Reply> reply) { ... }});
 //   connection.write(now);
 //   connection.read(now);  // Calls the handlers. Throws when the connection is of no more use.
-//   return connection.waits();
+//   return connection.waits(now);
 #pragma once
 
 #include <deque>
@@ -29,7 +29,7 @@ class Connection {
   void send(Request request);  // Only gathers it for write().
   void write(TimePoint now);
   void read(TimePoint now);
-  Next waits();
+  Next waits(TimePoint now);
 
   bool is_idle() const { return in_flight_.empty(); }
   bool takes_more() const;
@@ -48,6 +48,7 @@ class Connection {
   std::size_t written_ = 0;
   bool is_full_ = false;  // The socket did not take all of the last write.
   std::string input_;
+  bool is_trickling_ = false;              // The last read found a little.
   std::optional<TimePoint> silent_since_;  // While a reply is owed.
 };
 

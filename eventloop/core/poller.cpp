@@ -33,8 +33,16 @@ const std::vector<Event*>& Poller::wait(Duration timeout) {
 }
 
 bool Poller::replace(Event& event, FdWaits& waits) {
+  const auto is_in_place = [&](const FdWait& wait, const FdWait& old) {
+    return wait.number == old.number && wait.direction == old.direction &&
+           watch_of(old.number).event == &event && watch_of(old.number).registered != 0;
+  };
+  const FdWaits& before = event.watched_;
+  if (std::equal(waits.begin(), waits.end(), before.begin(), before.end(), is_in_place))
+    return false;
+
   for (const FdWait& wait : waits) release_for(event, wait);  // May throw, so it comes first.
-  for (const FdWait& old : event.watched_) {
+  for (const FdWait& old : before) {
     if (watch_of(old.number).event == &event) watch_of(old.number).wanted = 0;
   }
   for (const FdWait& wait : waits) {

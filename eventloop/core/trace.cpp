@@ -101,12 +101,17 @@ void Trace::say(const Event* event, const std::string& what) const {
 
 std::string escaped(std::string_view text, std::string_view also) {
   constexpr std::string_view digits = "0123456789abcdef";
+  const auto is_unsafe = [also](unsigned char code) {
+    return code < ' ' || code == 0x7f || also.find(static_cast<char>(code)) != also.npos;
+  };
   std::string safe;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool is_plain = code >= ' ' && code != 0x7f && also.find(letter) == also.npos;
-    if (is_plain) safe += letter;
-    if (!is_plain) safe += {'\\', 'x', digits[code / 16U], digits[code % 16U]};
+  for (const auto* plain = text.begin(); plain != text.end();) {
+    const auto* const unsafe = std::find_if(plain, text.end(), is_unsafe);
+    safe.append(plain, unsafe);
+    if (unsafe == text.end()) break;
+    const auto code = static_cast<unsigned char>(*unsafe);
+    safe += {'\\', 'x', digits[code / 16U], digits[code % 16U]};
+    plain = unsafe + 1;
   }
   return safe;
 }

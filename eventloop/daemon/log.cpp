@@ -55,15 +55,15 @@ bool Log::append(const std::string& line, pid_t writer) try {
 std::string Log::entry(std::string_view message, pid_t writer) {
   timespec now{};
   ::clock_gettime(CLOCK_REALTIME, &now);
-  std::array<char, 64> text{};
-  if (std::exchange(second_, now.tv_sec) != now.tv_sec) {
+  const std::tuple prefix_for{now.tv_sec, now.tv_nsec / 100'000, writer};
+  if (std::exchange(prefix_for_, prefix_for) != prefix_for) {
     std::tm local{};
-    std::strftime(text.data(), text.size(), "%F %T", ::localtime_r(&now.tv_sec, &local));
-    second_as_text_ = text.data();
+    std::array<char, 24> time{};
+    std::strftime(time.data(), time.size(), "%F %T", ::localtime_r(&now.tv_sec, &local));
+    std::snprintf(prefix_.data(), prefix_.size(), "%s.%04ld: %-6d %6d: ", time.data(),
+                  now.tv_nsec / 100'000, daemon_ != 0 ? daemon_ : writer, writer);
   }
-  std::snprintf(text.data(), text.size(), "%s.%04ld: %-6d %6d: ", second_as_text_.c_str(),
-                now.tv_nsec / 100'000, daemon_ != 0 ? daemon_ : writer, writer);
-  return text.data() + escaped(message) + '\n';  // A newline would let it forge a second entry.
+  return prefix_.data() + escaped(message) + '\n';  // A newline would let it forge a second entry.
 }
 
 }  // namespace eventloop::detail

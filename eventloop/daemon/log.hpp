@@ -6,9 +6,11 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <ctime>
 #include <filesystem>
 #include <string>
+#include <tuple>
 
 #include "eventloop/core/fd.hpp"
 
@@ -36,8 +38,9 @@ class Log {
   Fd file_;
   pid_t daemon_ = 0;
 
-  std::time_t second_ = -1;  // Local time is slow to work out, so it is kept for a second.
-  std::string second_as_text_;
+  // Formatting takes as long as writing, so a burst of entries shares one prefix.
+  std::array<char, 80> prefix_{};
+  std::tuple<std::time_t, long, pid_t> prefix_for_;
 
   std::size_t entries_lost_ = 0;
   bool ends_in_mid_line_ = false;

@@ -6,9 +6,7 @@
 
 #include <array>
 #include <cstdlib>
-#include <filesystem>
 #include <iostream>
-#include <vector>
 
 #include "eventloop/core/loop_scope.hpp"
 #include "eventloop/core/trace.hpp"
@@ -19,12 +17,8 @@ namespace eventloop {
 namespace {
 
 // What execve() would do. A copy of another child's pipe, kept here, would hide its end of file.
-void close_as_exec_would(int except) {
-  std::vector<int> numbers;
-  for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/fd"}) {
-    numbers.push_back(std::stoi(entry.path().filename()));
-  }
-  for (const int number : numbers) {
+void close_as_exec_would(int table_size, int except) {
+  for (int number = 0; number < table_size; ++number) {
     if (number != except && ::fcntl(number, F_GETFD) == FD_CLOEXEC) ::close(number);
   }
 }
@@ -49,10 +43,10 @@ bool StopFlag::requested() const {
   return detail::was_remembered(SIGTERM) || detail::was_remembered(SIGINT);
 }
 
-void Fork::run_in_child(int report) const {
+void Fork::run_in_child(int descriptor_table_size, int report) const {
   try {
     detail::LoopScope::leave_all();
-    close_as_exec_would(report);
+    close_as_exec_would(descriptor_table_size, report);
     reset_standard_streams();
     ::on_exit(leave, nullptr);  // The last one registered runs first, should the function exit().
     if (takes_stop_flag_) {

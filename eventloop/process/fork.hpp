@@ -37,7 +37,7 @@ class Fork {
 
   // For the library, in a new child whose signals are all blocked. The text of an exception goes
   // to the descriptor `report`.
-  [[noreturn]] void run_in_child(int report) const;
+  [[noreturn]] void run_in_child(int descriptor_table_size, int report) const;
 
  private:
   template <class Returned>

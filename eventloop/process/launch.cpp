@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <optional>
 
 #include "eventloop/events/signals.hpp"
@@ -69,12 +70,22 @@ pid_t start(const Executable& executable, const Pipes& pipes) {
   return pid;
 }
 
+// No descriptor is numbered this high. The limit on them would do too, but can be a billion.
+int descriptor_table_size() {
+  std::ifstream status{"/proc/self/status"};
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("FDSize:")) return std::stoi(line.substr(line.find(':') + 1));
+  }
+  return ::getdtablesize();
+}
+
 pid_t start(const Fork& function, const Pipes& pipes) {
+  const int table_size = descriptor_table_size();  // Here, because a new process's /proc is slow.
   const pid_t pid = ::fork();
   if (pid != 0) return pid;
   forget_inherited_listeners();
   send(pipes.report.write_end.get(), set_up_child(pipes));
-  function.run_in_child(pipes.report.write_end.get());
+  function.run_in_child(table_size, pipes.report.write_end.get());
 }
 
 // A program can be started with SIGCHLD ignored. The kernel then throws exit statuses away.
