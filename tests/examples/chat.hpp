@@ -8,8 +8,10 @@
 class Chat : public Running {
  public:
   explicit Chat(const Command& command = example("chat_server")) : Running(command) {
-    await("\n");
-    port_ = static_cast<std::uint16_t>(std::stoi(output.substr(output.rfind(' '))));
+    const std::string address = "127.0.0.1 ";
+    await(address);
+    port_ =
+        static_cast<std::uint16_t>(std::stoi(output.substr(output.find(address) + address.size())));
   }
 
   Fd join() const {

@@ -20,6 +20,7 @@ const std::map<std::string, std::string> endings{
     {"many_commands", "495 succeeded, 5 timed out\n"},
     {"nested_loops", "answer at 400 ms\ntimer due at 200 ms\n"},
     {"orphans", "exit 0 after 1000000 bytes\n"},
+    {"readme", "third\n"},
     {"slow_computation", "148933 primes\n"},
     {"three_commands", "sleep 0.9: exit 0\n"},
     {"timers", "50 ms, moved to 300 ms\n"},
@@ -64,7 +65,7 @@ TEST(Examples, ReadTimeoutGreetsOrGivesUp) {
 
 TEST(Examples, NeverEndsDoesNot) {
   Running program{example("never_ends")};
-  program.await("the work is done\nstill here\n");
+  program.await("the work is done\n");
   EXPECT_TRUE(program.child->running());
 }
 

@@ -1,0 +1,114 @@
+// The supervisor and the daemon.
+
+#include <fcntl.h>
+
+#include <eventloop/daemon/daemon.hpp>
+
+#include "tests/bench/workload.hpp"
+
+namespace {
+
+using namespace bench;
+using namespace eventloop;
+
+const Command sleeper{{"sleep", "1000"}};
+
+Size restart(Size size) {
+  EventLoop loop;
+  Size exits = 0;
+  loop.add<SupervisorEvent>(SupervisorOptions{.workers = {{"w", sleeper, Restart::always(0s)}},
+                                              .on_exit = [&](const WorkerExit&) { ++exits; },
+                                              .announce = false});
+  while (exits < size) {
+    loop.step(2ms);  // Lets the worker settle into its sleep.
+    pid_t worker = 0;
+    std::ifstream{"/proc/thread-self/children"} >> worker;
+    const Clock::time_point crashed = Clock::now();
+    require(worker > 1 && ::kill(worker, SIGKILL) == 0);
+    // The tick that reports the exit also starts the replacement, and waits for its execve().
+    for (const Size before = exits; exits == before;) loop.step();
+    samples.push_back(seconds(Clock::now() - crashed));
+  }
+  return exits;
+}
+
+Size idle_workers(Size size) {
+  SupervisorOptions options;
+  for (Size i = 0; i < size; ++i) options.workers.push_back({std::to_string(i), sleeper});
+  EventLoop loop;
+  const auto supervisor = loop.add<SupervisorEvent>(options);
+  loop.step(0s);
+  const auto second = loop.add<TimerEvent>(1s, [] {});
+  samples = {-1};  // The timer's own wake-up does not count.
+  for (; second->active(); ++samples[0]) loop.step();
+  return supervisor->running();
+}
+
+template <Output output>
+Size worker_lines(Size size) {
+  const Fd results{::dup(STDOUT_FILENO)};
+  ::dup2(Fd{::open("/dev/null", O_WRONLY)}.get(), STDOUT_FILENO);
+  SupervisorOptions options{.output = output};
+  const std::string script =
+      "yes " + std::string(49, 'x') + " | head -n " + std::to_string(size / 4);
+  for (const char* name : {"a", "b", "c", "d"})
+    options.workers.push_back({name, Command{{"sh", "-c", script}}});
+  EventLoop loop;
+  const auto supervisor = loop.add<SupervisorEvent>(options);
+  while (loop.step()) {
+    if (output == Output::Keep) supervisor->read();
+  }
+  ::dup2(results.get(), STDOUT_FILENO);
+  return size;
+}
+
+struct Executing : Daemon {
+  explicit Executing(std::function<void(Daemon&)> action) : action(std::move(action)) {}
+  void execute() override { action(*this); }
+  std::function<void(Daemon&)> action;
+};
+
+const std::string message(50, 'x');
+
+Size log_lines(Size size) {
+  std::filesystem::remove("log");
+  start_stopwatch();
+  Executing{[size](Daemon& daemon) {
+    for (Size i = 0; i < size; ++i) daemon.log(message);
+    daemon.shutdown();
+  }}.set_log_file("log")
+      .run();
+  return size;
+}
+
+Size bare_log(Size size) {
+  std::filesystem::remove("log");
+  start_stopwatch();
+  const Fd file{::open("log", O_WRONLY | O_CREAT | O_APPEND, 0644)};
+  const std::string line = "2027-01-01 15:04:44.7415: 5453     5453: " + message + '\n';
+  for (Size i = 0; i < size; ++i) require(::write(file.get(), line.data(), line.size()) > 0);
+  return size;
+}
+
+Size drift(Size cycles) {
+  Clock::time_point first;
+  Executing{[&](Daemon& daemon) {
+    if (daemon.iterations() == 1) first = Clock::now();
+    if (daemon.iterations() <= cycles) return;
+    samples = {std::abs(seconds(Clock::now() - first - static_cast<long>(cycles) * 10ms))};
+    daemon.shutdown();
+  }}.set_loop_interval(10ms)
+      .run();
+  return cycles;
+}
+
+const Register ours{"ours",
+                    {{"restart", restart},
+                     {"idle_workers", idle_workers},
+                     {"forward", worker_lines<Output::Forward>},
+                     {"keep", worker_lines<Output::Keep>},
+                     {"log", log_lines},
+                     {"drift", drift}}};
+const Register bare{"bare", {{"log", bare_log}}};
+
+}  // namespace
