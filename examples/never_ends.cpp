@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 int main() {
   EventLoop loop;
-  loop.add<IntervalEvent>(1s, [] { std::cout << "still here" << std::endl; });
-  loop.add<TimerEvent>(100ms, [] { std::cout << "the work is done\n"; });
+  loop.add<IntervalEvent>(1h, [] { std::cout << "hourly backup\n"; });
+  loop.add<TimerEvent>(100ms, [] { std::cout << "the work is done" << std::endl; });
   loop.run();
 }
