@@ -29,8 +29,9 @@ class Guest : public Event {
 
   Next tick() override {
     // Without a limit, one guest who never reads, or never ends a line, could use up our memory.
-    if (!receive() || !send() || unsent_.size() + unfinished_.size() > 1'000'000)
+    if (!receive() || !send() || unsent_.size() + unfinished_.size() > 1'000'000) {
       return Next::done();
+    }
     if (unsent_.empty()) return Next::when_readable(socket_);
     return Next::when_readable(socket_) | Next::when_writable(socket_);
   }

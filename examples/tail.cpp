@@ -20,8 +20,9 @@ class Tail : public Event {
  private:
   Next start() override {
     file_ = Fd{::open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
-    if (!file_.is_open() || ::inotify_add_watch(changes_.get(), path_.c_str(), IN_MODIFY) < 0)
+    if (!file_.is_open() || ::inotify_add_watch(changes_.get(), path_.c_str(), IN_MODIFY) < 0) {
       fail();
+    }
     return Next::again();
   }
 

@@ -27,8 +27,9 @@ class Workers : public Daemon {
     const Restart patiently =
         Restart::backoff({.first = 10ms, .max_delay = 1s, .max_restarts = std::nullopt});
     SupervisorOptions options;
-    for (const char* name : {"a", "b", "c", "d"})
+    for (const char* name : {"a", "b", "c", "d"}) {
       options.workers.push_back({name, worker, patiently});
+    }
     start_workers(options);
   }
 
@@ -72,8 +73,9 @@ class Demo : public Workers {
 
   void execute() override {
     if (client_) return end_when_all_are_done();
-    if (!std::filesystem::exists(server().unix_socket) || !std::exchange(server_seen_, true))
+    if (!std::filesystem::exists(server().unix_socket) || !std::exchange(server_seen_, true)) {
       return;
+    }
     client_ = add<beanstalk::Client>(server());
     for (int i = 0; i < 12; ++i) client_->queue("200");
     log("queued 12 jobs of 200 ms");

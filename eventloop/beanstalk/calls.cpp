@@ -60,8 +60,9 @@ std::string Client::text_of(const std::optional<JobDelay>& given) const {
   const JobDelay delay = given.value_or(options_.delay);
   const auto until = [](auto end, auto now) -> Duration { return std::max(end, now) - now; };
   if (const auto* length = std::get_if<Duration>(&delay)) return wire::seconds("delay", *length);
-  if (const auto* end = std::get_if<TimePoint>(&delay))
+  if (const auto* end = std::get_if<TimePoint>(&delay)) {
     return wire::seconds("delay", until(*end, loop().now()));
+  }
   using std::chrono::system_clock;
   return wire::seconds("delay",
                        until(std::get<system_clock::time_point>(delay), system_clock::now()));
@@ -165,8 +166,9 @@ Request Client::restore_next(std::size_t restored, std::size_t at_most,
     connection_->send(restore_next(reply ? restored + 1 : restored, at_most, callback));
   };
   auto peeked = [=, this, callback = std::move(callback)](const Result<Reply>& reply) {
-    if (not_found(reply) || (reply && restored == at_most))
+    if (not_found(reply) || (reply && restored == at_most)) {
       return answer<std::size_t>(callback, restored);
+    }
     if (!reply) return answer<std::size_t>(callback, reply.error());
     connection_->send(
         {wire::command(wire::kick_job, {std::to_string(reply.value().number)}), kicked, true});

@@ -22,8 +22,9 @@ class Rethrow : public Event {
 }  // namespace
 
 Client::Client(Options options) : options_(std::move(options)) {
-  if (options_.port < 1 || options_.port > 65535)
+  if (options_.port < 1 || options_.port > 65535) {
     throw std::invalid_argument("port must be from 1 to 65535");
+  }
   if (options_.unix_socket.size() >= sizeof(sockaddr_un::sun_path)) {
     throw std::invalid_argument("the path of a Unix socket is limited to 107 bytes");
   }
@@ -90,9 +91,10 @@ void Client::run_callbacks() {
 void Client::send() {
   if (state_ == State::Quitting && backlog_ == 0) {
     state_ = connection_ ? State::Closing : State::Closed;
-    if (connection_)
+    if (connection_) {
       connection_->send(
           {wire::command(wire::quit), [this](const auto&) { state_ = State::Closed; }});
+    }
   }
   if (!connection_) return connect();
   for (; !unsent_.empty() && connection_->takes_more(); unsent_.pop_front()) {

@@ -95,8 +95,9 @@ bool ConnectEvent::add_numeric_address(const std::string& host) {
   addrinfo hints{};
   hints.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
   addrinfo* found = nullptr;
-  if (::getaddrinfo(host.c_str(), std::to_string(options_.port).c_str(), &hints, &found) != 0)
+  if (::getaddrinfo(host.c_str(), std::to_string(options_.port).c_str(), &hints, &found) != 0) {
     return false;
+  }
   Address& address = addresses_.emplace_back(Address{.size = found->ai_addrlen});
   std::memcpy(&address.storage, found->ai_addr, address.size);
   ::freeaddrinfo(found);

@@ -69,8 +69,9 @@ Command command(const Verb& verb, std::initializer_list<std::string> arguments,
                 std::optional<std::string_view> body) {
   std::string bytes{verb.name};
   if (body) {
-    if (body->size() > detail::max_collected)
+    if (body->size() > detail::max_collected) {
       throw std::invalid_argument("a body is limited to 1 GiB");
+    }
     bytes.reserve(body->size() + 64);
   }
   for (const std::string& argument : arguments) bytes.append(" ").append(argument);

@@ -38,8 +38,9 @@ bool Poller::replace(Event& event, FdWaits& waits) {
            watch_of(old.number).event == &event && watch_of(old.number).registered != 0;
   };
   const FdWaits& before = event.watched_;
-  if (std::equal(waits.begin(), waits.end(), before.begin(), before.end(), is_in_place))
+  if (std::equal(waits.begin(), waits.end(), before.begin(), before.end(), is_in_place)) {
     return false;
+  }
 
   for (const FdWait& wait : waits) release_for(event, wait);  // May throw, so it comes first.
   for (const FdWait& old : before) {

@@ -29,8 +29,9 @@ class Result {
   }
 
   const std::system_error& error() const {
-    if (*this)
+    if (*this) {
       throw std::logic_error("this Result holds no error: test it with if (!result) first");
+    }
     return std::get<1>(content_);
   }
 

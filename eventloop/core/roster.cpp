@@ -34,8 +34,9 @@ std::vector<Event*> Roster::in_order_added() const {
 }
 
 void Roster::make_ready(Event& event) {
-  if (std::exchange(event.stage_, Event::Stage::Ready) != Event::Stage::Ready)
+  if (std::exchange(event.stage_, Event::Stage::Ready) != Event::Stage::Ready) {
     ready_.push_back(&event);
+  }
 }
 
 Event& Roster::take_ready() {

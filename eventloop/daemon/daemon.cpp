@@ -19,8 +19,9 @@ std::atomic<pid_t> process_with_a_daemon = 0;
 }  // namespace
 
 int Daemon::run() {
-  if (state_ != State::New)
+  if (state_ != State::New) {
     throw std::logic_error("this daemon has already been run: make another");
+  }
   if (process_with_a_daemon.exchange(::getpid()) == ::getpid()) {
     throw std::logic_error("another daemon is running in this process: only one can at a time");
   }
@@ -56,8 +57,9 @@ void Daemon::prepare_process() {
 
 void Daemon::start_up() {
   // SIGPIPE and SIGXFSZ are watched only so that a failed write is an error and not our death.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ})
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {
     watch(signal);
+  }
   for (const SignalListener& listener : signal_listeners_) watch(*listener.signals.begin());
 
   for (auto& plugin : std::exchange(plugins_to_set_up_, {})) add_plugin(std::move(plugin));

@@ -84,8 +84,9 @@ Daemon& Daemon::add_plugin(std::shared_ptr<Plugin> plugin) {
     plugins_to_set_up_.push_back(std::move(plugin));
     return *this;
   }
-  if (state_ != State::Starting)
+  if (state_ != State::Starting) {
     throw std::logic_error("start-up is over: add plugins in initialize()");
+  }
   plugin->set_up(*this);
   plugins_.push_back(std::move(plugin));
   return *this;

@@ -19,8 +19,9 @@ class Delay {
   template <class Count, class Unit>
   Delay(std::chrono::duration<Count, Unit> given) {
     const double nanoseconds = std::chrono::duration<double, std::nano>(given).count();
-    if (!(nanoseconds >= 0))
+    if (!(nanoseconds >= 0)) {
       throw std::invalid_argument("a delay cannot be negative: use 0s or more");
+    }
     const bool fits = nanoseconds < static_cast<double>(forever.count());
     duration_ = fits ? std::chrono::ceil<Duration>(given) : forever;
   }

@@ -115,8 +115,9 @@ Launched launch(const Program& program) {
   // Until the child has reset its signals, one sent to it would run our handler there.
   const SignalsBlocked blocked;
   const pid_t pid = executable ? start(*executable, pipes) : start(std::get<Fork>(program), pipes);
-  if (pid < 0)
+  if (pid < 0) {
     throw errno_error("fork", errno == EAGAIN ? "(too many processes; see ulimit -u)" : "");
+  }
 
   // This waits only for the few system calls above. After it, the process group exists.
   pipes.report.write_end.close();

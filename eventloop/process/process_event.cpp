@@ -168,8 +168,9 @@ void ProcessEvent::stop(detail::Delay grace) {
 }
 
 void ProcessEvent::send_signal(int signal) {
-  if (signal < 0 || signal >= NSIG)
+  if (signal < 0 || signal >= NSIG) {
     throw std::invalid_argument("no such signal: use one like SIGHUP");
+  }
   if (child_) child_->signal(signal);
 }
 

@@ -21,8 +21,9 @@ timeline::Run record(const std::vector<std::string>& program) {
   timeline::Run run;
   EventLoop loop;
   const auto child = loop.add<ProcessEvent>(command, [&](Result<ProcessOutput> result) {
-    if (!result.value().status.ok())
+    if (!result.value().status.ok()) {
       std::cerr << program[0] << ": " << result.value().status << '\n';
+    }
   });
   child->on_line([&](Stream, std::string_view line) { run.add_line(line); });
   loop.add<SignalEvent>(SIGINT, [&] { child->stop(); });
@@ -31,8 +32,9 @@ timeline::Run record(const std::vector<std::string>& program) {
 }
 
 void save(const std::string& path, const std::string& content) {
-  if (!(std::ofstream{path} << content << std::flush))
+  if (!(std::ofstream{path} << content << std::flush)) {
     throw std::runtime_error("cannot write " + path);
+  }
   std::cout << "wrote " << path << '\n';
 }
 

@@ -140,8 +140,9 @@ std::string page(const std::string& title, const Run& run, const Picture& pictur
       << " <small>one real run, step by step</small></h1>" << controls
       << "</header>\n<div id='picture'>" << picture.svg() << "</div>" << panels
       << "<p id='note'>Use the arrow keys, or click in the picture.";
-  if (run.lines_left_out > 0)
+  if (run.lines_left_out > 0) {
     out << " The run went on for " << run.lines_left_out << " more lines.";
+  }
   out << "</p>\n<div id='steps' hidden>\n";
   for (std::size_t i = 0; i < run.steps.size(); ++i) write_step(out, run, picture, i);
   out << "</div>\n" << script << "</html>\n";

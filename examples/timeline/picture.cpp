@@ -178,11 +178,13 @@ void Picture::draw_event(std::ostream& out, std::size_t lane) const {
     const int to = n + 1 < own.size() ? x_[own[n + 1]] : x_.back();
     const bool is_waiting = step.state == "waiting";
     if (step.state != "over") bar(out, step.state, from, to, y_[lane], is_waiting ? 2 : 6);
-    if (is_waiting)
+    if (is_waiting) {
       caption(out, "", from, to, y_[lane] - 7, "waits for " + rounded(step.detail.substr(10)));
+    }
   }
-  for (const std::size_t i : own)
+  for (const std::size_t i : own) {
     mark(out, run_.steps[i].kind, x_[i], y_[lane], run_.steps[i].sentence);
+  }
 }
 
 void Picture::draw_legend(std::ostream& out) const {

@@ -103,8 +103,9 @@ TEST(SilentServer, ThatTakesNoMoreConnectionsEndsInATimeOutAfterOneSecond) {
   const Listener listener = Listener::on_loopback(AF_INET, 0);  // It has room for one.
   EventLoop loop{Time::Virtual};
   const std::array<Answer<JobId>, 2> answers;
-  for (const auto& answer : answers)
+  for (const auto& answer : answers) {
     loop.add<beanstalk::Client>(listener.address)->queue("x", answer);
+  }
   while (!answers[1].arrived()) loop.step();
   EXPECT_EQ(answers[1].code(), std::errc::timed_out);
   EXPECT_EQ(elapsed(loop) / 1s, 1);

@@ -74,8 +74,9 @@ class BlockingClient {
       const ssize_t got = ::read(socket_.get(), &reply_[filled], reply_.size() - filled);
       require(got > 0);
       const std::string_view piece{&reply_[filled], static_cast<Size>(got)};
-      for (Size at = piece.find('\n'); at != piece.npos; at = piece.find('\n', at + 1))
+      for (Size at = piece.find('\n'); at != piece.npos; at = piece.find('\n', at + 1)) {
         --reply_lines;
+      }
       filled += piece.size();
     }
     return std::strtoul(reply_.data() + std::string_view{"RESERVED "}.size(), nullptr, 10);
@@ -104,8 +105,9 @@ template <Size body_size>
 Size blocking_work(Size size) {
   put<body_size, 100>(size);
   BlockingClient client;
-  for (Size i = 0; i < size; ++i)
+  for (Size i = 0; i < size; ++i) {
     client.call("delete " + std::to_string(client.call("reserve\r\n", 2)) + "\r\n", 1);
+  }
   return size * body_size;
 }
 
@@ -117,8 +119,9 @@ Size bare_work(Size size) {
   for (Size id = 1; id <= size;) {
     std::string commands;
     long lines = 0;
-    for (; lines < 3 * 400 && id <= size; lines += 3)
+    for (; lines < 3 * 400 && id <= size; lines += 3) {
       commands += "reserve\r\ndelete " + std::to_string(id++) + "\r\n";
+    }
     client.call(commands, lines);
   }
   return size * 100;

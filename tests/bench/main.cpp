@@ -89,8 +89,9 @@ std::optional<Measured> measure(const Settings& settings, const std::string& con
   std::stringstream line;
   EventLoop loop;
   loop.add<ProcessEvent>(command, [&](const Result<ProcessOutput>& run) {
-    if (!run.value().status.ok())
+    if (!run.value().status.ok()) {
       throw std::runtime_error(command.argv[2] + ": " + run.value().err);
+    }
     line << run.value().out;
   });
   loop.run();
@@ -110,8 +111,9 @@ void compare(const Settings& settings, const Case& work) {
     megabytes = std::max(megabytes, ours.figures[Megabytes]);
     for (const auto& [contender, program] : settings.programs) {
       const auto theirs = contender == "ours" ? std::nullopt : measure(settings, contender, work);
-      if (theirs && theirs->count != ours.count)
+      if (theirs && theirs->count != ours.count) {
         throw std::runtime_error(contender + " did other work");
+      }
       if (theirs) ratios[contender].push_back(theirs->figures[work.figure] / own.back());
     }
     if (work.name == "drift") break;  // It takes ten seconds, and is an average already.
@@ -121,8 +123,9 @@ void compare(const Settings& settings, const Case& work) {
       is_a_count ? "wake-ups" : std::array{"ms wall", "ms CPU", "ms median"}[work.figure];
   std::printf("%-13s %8zu %10.3f %-9s %5.0f MB ", work.name.c_str(), work.size,
               median(own) * (is_a_count ? 1 : 1000), unit, megabytes);
-  for (const auto& [contender, each] : ratios)
+  for (const auto& [contender, each] : ratios) {
     std::printf(" %s %.2fx", contender.c_str(), median(each));
+  }
   std::cout << std::endl;
 }
 
@@ -174,15 +177,17 @@ int main(int argc, char** argv) try {
   if (argc == 5 && std::string_view{argv[1]} == "--run") return run_one(argv + 2);
   Settings settings;
   for (int i = 1; i < argc; ++i) read_argument(settings, argv[i]);
-  for (Size i = 0; i < small_files; ++i)
+  for (Size i = 0; i < small_files; ++i) {
     settings.folder.write(small_file(i), std::string(4096, 'x'));
+  }
   rlimit descriptors{};
   ::getrlimit(RLIMIT_NOFILE, &descriptors);
   descriptors.rlim_cur = descriptors.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &descriptors);
 
-  if (!settings.growth)
+  if (!settings.growth) {
     std::cout << "A ratio is their figure divided by ours: above 1, we are ahead.\n";
+  }
   for (Case work : settings.growth ? growth_cases : usual_cases) {
     if (!settings.names.empty() && !settings.names.contains(work.name)) continue;
     work.size = static_cast<Size>(static_cast<double>(work.size) * settings.scale);

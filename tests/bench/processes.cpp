@@ -39,8 +39,9 @@ Size run_many(const Program& program, Size left, Size at_once) {
 struct BareChild {
   explicit BareChild(const Command& command, int input = STDIN_FILENO) {
     std::vector<char*> argv(command.argv.size() + 1);
-    for (Size i = 0; i < command.argv.size(); ++i)
+    for (Size i = 0; i < command.argv.size(); ++i) {
       argv[i] = const_cast<char*>(command.argv[i].c_str());
+    }
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);

@@ -51,8 +51,9 @@ Size worker_lines(Size size) {
   SupervisorOptions options{.output = output};
   const std::string script =
       "yes " + std::string(49, 'x') + " | head -n " + std::to_string(size / 4);
-  for (const char* name : {"a", "b", "c", "d"})
+  for (const char* name : {"a", "b", "c", "d"}) {
     options.workers.push_back({name, Command{{"sh", "-c", script}}});
+  }
   EventLoop loop;
   const auto supervisor = loop.add<SupervisorEvent>(options);
   while (loop.step()) {

@@ -74,8 +74,9 @@ inline void grow_to_512_mb() {
 // A hundred tokens travel round a ring of socket pairs; each wake-up moves one token one place.
 struct Ring {
   explicit Ring(Size size) : pairs(size) {
-    for (auto& pair : pairs)
+    for (auto& pair : pairs) {
       require(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair.data()) == 0);
+    }
     for (Size token = 0; token < 100; ++token) send(token * size / 100);
   }
 

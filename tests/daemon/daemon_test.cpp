@@ -37,8 +37,9 @@ class NamedPlugin : public Daemon::Plugin {
 
 Log messages_in(const std::string& log) {
   Log messages;
-  for (const std::string& line : lines_of(log))
+  for (const std::string& line : lines_of(log)) {
     messages.push_back(line.substr(line.find(": ", 26) + 2));
+  }
   return messages;
 }
 
@@ -184,8 +185,9 @@ TEST_F(InProcess, AnExceptionIsLoggedTheChildrenAreStoppedAndTheCodeIsOne) {
 }
 
 TEST_F(InProcess, OnlyPluginsThatWereSetUpAreTornDown) {
-  for (const char* name : {"a", "broken", "c"})
+  for (const char* name : {"a", "broken", "c"}) {
     daemon.add_plugin(std::make_shared<NamedPlugin>(name));
+  }
   isolated([&] { EXPECT_EQ(daemon.run(), 1); });
   EXPECT_THAT(messages(), ElementsAre("set up a", "error: broken plugin", "tear down a"));
 }

@@ -39,8 +39,9 @@ class WorkQueue : public testing::Test {
   std::set<int> jobs_done() const {
     std::set<int> ids;
     for (const std::string& line : lines_of(daemon.output)) {
-      if (line.find("did job ") != std::string::npos)
+      if (line.find("did job ") != std::string::npos) {
         ids.insert(std::stoi(line.substr(line.rfind(' '))));
+      }
     }
     return ids;
   }
@@ -66,12 +67,14 @@ TEST_F(WorkQueue, DoesEveryJobAtLeastOnceWhileWorkersAreKilled) {
   for (int job = 1; job <= 10'000; ++job) {
     client->queue(job % 100 == 0 ? "5" : "0");
     if (job % 500 != 0) continue;
-    for (const auto leave = random() % 400; jobs_that_are("ready") > static_cast<int>(leave);)
+    for (const auto leave = random() % 400; jobs_that_are("ready") > static_cast<int>(leave);) {
       daemon.loop.step(1ms);
+    }
     std::istringstream children{content_of("/proc/" + pid + "/task/" + pid + "/children")};
     const std::vector<pid_t> workers{std::istream_iterator<pid_t>{children}, {}};
-    if (!workers.empty())
+    if (!workers.empty()) {
       kills += static_cast<int>(::kill(workers[random() % workers.size()], SIGKILL) == 0);
+    }
   }
   run_until(daemon.loop, [&] {
     return jobs_that_are("ready") + jobs_that_are("reserved") == 0 && jobs_that_are("ready") == 0;

@@ -57,8 +57,9 @@ TEST_F(Soak, WorkersAreKilledBesideTimersReadsAndAStormOfSignals) {
   // The least in a while is what is held for good, and not just passing through.
   const auto least_allocated_in = [&](Duration time) {
     std::size_t least = SIZE_MAX;
-    for (const TimePoint end = loop.now() + time; loop.now() < end; loop.step())
+    for (const TimePoint end = loop.now() + time; loop.now() < end; loop.step()) {
       least = std::min(least, allocated_bytes());
+    }
     return least;
   };
   least_allocated_in(5s);

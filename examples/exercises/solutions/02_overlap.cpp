@@ -22,7 +22,8 @@ void cook_all(std::vector<Dish>& dishes) {
 int main() {
   std::vector<Dish> dishes{{600}, {200}, {400}};
   cook_all(dishes);
-  for (const Dish& dish : dishes)
+  for (const Dish& dish : dishes) {
     expect(dish.ready_at > 0 && dish.ready_at <= now, "A dish is raw.");
+  }
   expect(now == 600, "Breakfast took " + std::to_string(now) + " ms, and could take 600.");
 }

@@ -43,8 +43,9 @@ Size timers(Size size) {
 Size timeouts(Size size) {
   std::vector<uv_timer_t*> all(size);
   for (auto& timer : all) timer = start_timer(30s, fired);
-  for (; count < size * restarts_per_timeout; ++count)
+  for (; count < size * restarts_per_timeout; ++count) {
     uv_timer_start(all[random_below(size)], fired, 30'000, 0);
+  }
   for (uv_timer_t* timer : all) free_timer(timer);
   return run();
 }
