@@ -108,6 +108,10 @@ void Client::finish(JobId id, Done callback) {
       {giving_back(id, wire::command(wire::delete_job, {text_of(id)}), std::move(callback)), id});
 }
 
+void Client::delete_job(JobId id, Done callback) {
+  enqueue({giving_back(id, wire::command(wire::delete_job, {text_of(id)}), std::move(callback))});
+}
+
 void Client::touch(JobId id, Done callback) {
   enqueue({request(wire::command(wire::touch, {text_of(id)}), std::move(callback), nothing), id});
 }

@@ -13,10 +13,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Made in a catch block, and throws the same exception from its own tick.
-class Rethrow : public Event {
-  Next tick() override { std::rethrow_exception(error_); }
-  std::exception_ptr error_ = std::current_exception();
+// Calls a function in the next pass.
+class Callbacks : public Event {
+ public:
+  explicit Callbacks(std::function<void()> run) : run_(std::move(run)) {}
+
+ private:
+  Next start() override {
+    wake();  // Unlike again(), this takes no virtual time.
+    return Next::when_woken();
+  }
+  Next tick() override { return Next::done(); }
+  void trigger() override { run_(); }
+
+  std::function<void()> run_;
 };
 
 }  // namespace
@@ -40,20 +50,16 @@ Client::Client(Options options) : options_(std::move(options)) {
   keep_loop_alive(false);
 }
 
-// Sending comes last, so that what the callbacks ask for goes out in this same tick.
 Next Client::tick() {
-  ticking_ = true;
   if (connection_) receive();
-  end_overdue_assigns();
-  run_callbacks();
-  ticking_ = false;
-  if (!active()) return Next::done();
-
   Next next = poll_for_a_job();
   send();
   if (state_ == State::Closed) return Next::done();
   keep_loop_alive(backlog_ > 0 || state_ != State::Open);
-  if (!answers_.empty()) wake();
+  if (!answers_.empty() && !(callbacks_ && callbacks_->active())) {
+    callbacks_ = loop().add<Callbacks>([this] { run_callbacks(); });
+    callbacks_->keep_loop_alive(false);
+  }
   return connection_ ? std::move(next) | connection_->waits(loop().now()) : next;
 }
 
@@ -72,19 +78,16 @@ void Client::receive() {
   }
 }
 
+// In an event of their own. An exception ends the event that it comes from, and if that were the
+// client, every other call would go unanswered.
 void Client::run_callbacks() {
+  wake();  // To send what they ask for, or to see to the rest if one throws.
   for (std::size_t count = answers_.size(); count > 0 && active(); --count) {
     const std::function<void()> callback = std::move(answers_.front());
     answers_.pop_front();
     --backlog_;
-    try {
-      callback();
-    } catch (...) {
-      // Thrown from here, it would end the client and leave every other call unanswered. So it is
-      // thrown by an event of its own, ahead of our next tick.
-      loop().add<Rethrow>()->wake();
-      return;
-    }
+    is_telling_of_quit_ = false;
+    callback();
   }
 }
 
@@ -151,7 +154,7 @@ void Client::enqueue(Call call) {
   unsent_.push_back(std::move(call));
   ++backlog_;
   keep_loop_alive(true);
-  if (!ticking_) wake();
+  wake();
 }
 
 // While Quitting, calls are still taken: the callback of a last assign has a job to finish.
@@ -175,6 +178,7 @@ void Client::trigger() {
 
 void Client::cleanup() noexcept {
   if (connecting_) connecting_->cancel();
+  if (callbacks_) callbacks_->cancel();
   connection_.reset();
   unsent_.clear();
   answers_.clear();

@@ -58,7 +58,7 @@ class Client : public Event {
   void suspend(JobId id, const SuspendOptions& options, Done callback = {});
 
   // Managing. restore() takes suspended jobs only, from the selected queue, and says how many.
-  void delete_job(JobId id, Done callback = {}) { finish(id, std::move(callback)); }
+  void delete_job(JobId id, Done callback = {});
   void restore(std::int64_t at_most, Callback<std::size_t> callback = {});
   void kick_job(JobId id, Done callback = {});
   void pause_queue(const std::string& name, Duration duration, Done callback = {});
@@ -115,7 +115,7 @@ class Client : public Event {
   void enqueue(Call call);
   void require_open() const;
 
-  // Callbacks are put aside, and run from one place in tick(). They call back into the client,
+  // Callbacks are put aside, and run from one place. They call back into the client,
   // which must not happen while it is half-way through a reply.
   template <class T>
   void answer(Callback<T> callback, Result<T> result) {
@@ -128,7 +128,7 @@ class Client : public Event {
   Request reserve(Turn turn, Duration server_waits);
   void note_reserve(Turn turn, Result<wire::Reply> reply);
   void end_assign(Turn turn, Result<std::optional<Job>> result);
-  void end_overdue_assigns();
+  void ask_again(Duration server_waits);
   Next poll_for_a_job();
   Job take_job(wire::Reply& reply);
 
@@ -142,12 +142,12 @@ class Client : public Event {
   Request restore_next(std::size_t restored, std::size_t at_most, Callback<std::size_t> callback);
   void show(wire::Command peek, ShowOptions options, MaybeJob callback);
   std::string text_of(JobId id) const { return std::to_string(held_.on_server(id)); }
-  std::string text_of(const std::optional<JobDelay>& delay) const;
+  std::string text_of(const std::optional<JobDelay>& given) const;
 
   Options options_;
   State state_ = State::Open;
-  bool ticking_ = false;
   std::shared_ptr<Event> connecting_;
+  std::shared_ptr<Event> callbacks_;
   std::optional<Connection> connection_;
   std::deque<Call> unsent_;
   std::deque<std::function<void()>> answers_;  // Callbacks with their results, ready to run.
@@ -163,6 +163,7 @@ class Client : public Event {
   std::uint64_t assigns_made_ = 0;
   std::optional<Turn> polling_for_;
   TimePoint next_poll_;
+  bool is_telling_of_quit_ = false;
 };
 
 }  // namespace eventloop::beanstalk

@@ -3,10 +3,10 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
-#include <iostream>
 #include <sstream>
 
 #include "eventloop/beanstalk/error.hpp"
@@ -26,7 +26,7 @@ void print_addresses_of(const std::string& host) {
     std::array<char, NI_MAXHOST> text{};
     ::getnameinfo(each->ai_addr, each->ai_addrlen, text.data(), text.size(), nullptr, 0,
                   NI_NUMERICHOST);
-    std::cout << text.data() << '\n';
+    detail::write_all(STDOUT_FILENO, std::string{text.data()} + '\n');
   }
   ::freeaddrinfo(found);
 }
@@ -77,10 +77,9 @@ Next ConnectEvent::tick() {
 int ConnectEvent::connect() {
   const Address& address = addresses_.front();
   if (!socket_.is_open()) {
-    socket_ =
-        Fd{::socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+    constexpr int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+    socket_ = detail::above_stdio(Fd{::socket(address.storage.ss_family, type, 0)});
     if (!socket_.is_open()) return errno;
-    socket_ = detail::above_stdio(std::move(socket_));
     // Otherwise a small write can wait 40 ms for the last one to be acknowledged.
     const int on = 1;
     ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);

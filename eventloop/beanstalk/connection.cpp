@@ -24,7 +24,9 @@ void Connection::send(Request request) {
   in_flight_.push_back(std::move(request));
 }
 
+// Silence counts from here and not from the last read: the time in between was ours.
 void Connection::write(TimePoint now) {
+  if (!silent_since_ && !is_idle()) silent_since_ = now;
   if (output_.empty()) return;
   const std::string_view rest = std::string_view{output_}.substr(written_);
   const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
@@ -32,7 +34,7 @@ void Connection::write(TimePoint now) {
   // A broken connection is left for read() to report, after the replies that did arrive.
   if (count < 0 && errno != EAGAIN && errno != EINTR) written_ = output_.size();
   // Room in a socket that was full shows that the server is at work on a large body.
-  if (!silent_since_ || (is_full_ && count > 0)) silent_since_ = now;
+  if (is_full_ && count > 0) silent_since_ = now;
   is_full_ = written_ < output_.size();
   if (written_ * 2 >= output_.size()) output_.erase(0, std::exchange(written_, 0));
 }
@@ -44,11 +46,13 @@ void Connection::read(TimePoint now) {
   if (count > 0) {
     input_.append(buffer.data(), static_cast<std::size_t>(count));
     handle_replies();
-    silent_since_ = is_idle() ? std::nullopt : std::optional{now};
+    silent_since_.reset();
   } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
     throw std::system_error(Error::ConnectionLost,
                             count == 0 ? "closed" : detail::errno_error("recv").what());
   } else if (now >= deadline()) {
+    write(now);  // The server may be waiting for us, if our loop was held up in mid-body.
+    if (now < deadline()) return;
     throw std::system_error(Error::TimedOut, "silent for " + detail::to_text(reply_timeout_));
   }
 }

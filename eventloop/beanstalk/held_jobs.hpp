@@ -1,11 +1,12 @@
-// The jobs that a client has been assigned and has not yet given back. When a connection is lost
-// their ids go stale: a restarted server counts from 1 again, so "delete 1" could hit any job.
+// The jobs that a client has been assigned. When a connection is lost their ids go stale: a
+// restarted server counts from 1 again, so "delete 1" could hit any job.
 //
 //   const JobId id = held.take(id_on_server, body);
 //   held.connection_lost();
 //   held.is_stale(id);  // True, unless that same job is assigned to us again.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <unordered_map>
 
@@ -16,31 +17,38 @@ namespace eventloop::beanstalk {
 class HeldJobs {
  public:
   // Gives the id for the caller to use. That is the server's, unless the caller may still be using
-  // the same number for a different, stale job.
+  // the same number for a different job, which it held when a connection was lost.
   JobId take(JobId on_server, std::string_view body) {
-    const Held job{on_server, std::hash<std::string_view>{}(body)};
+    const std::size_t hash = std::hash<std::string_view>{}(body);
     JobId id = on_server;
-    while (is_stale(id) && stale_.at(id).body_hash != job.body_hash) id += JobId{1} << 48U;
-    stale_.erase(id);
-    held_[id] = job;
+    while (lost_.contains(id) && lost_.at(id) != hash) id += JobId{1} << 48U;
+    if (id != on_server) aliases_[id] = on_server;
+    lost_.erase(id);
+    held_[id] = hash;
+    highest_ = std::max(highest_, on_server);
     return id;
   }
 
   void give_back(JobId id) { held_.erase(id); }
-  void connection_lost() { stale_.merge(held_); }
-
   bool empty() const { return held_.empty(); }
-  bool is_stale(JobId id) const { return stale_.contains(id); }
-  JobId on_server(JobId id) const { return held_.contains(id) ? held_.at(id).on_server : id; }
+  JobId on_server(JobId id) const { return aliases_.contains(id) ? aliases_.at(id) : id; }
+
+  void connection_lost() {
+    lost_.merge(held_);
+    highest_before_ = highest_;
+  }
+
+  // Jobs that were given back are not remembered one by one, so any id that may be theirs counts.
+  bool is_stale(JobId id) const {
+    return highest_before_ > 0 && on_server(id) <= highest_before_ && !held_.contains(id);
+  }
 
  private:
-  struct Held {
-    JobId on_server;
-    std::size_t body_hash;
-  };
-
-  std::unordered_map<JobId, Held> held_;
-  std::unordered_map<JobId, Held> stale_;
+  std::unordered_map<JobId, std::size_t> held_;  // With a hash of the body.
+  std::unordered_map<JobId, std::size_t> lost_;
+  std::unordered_map<JobId, JobId> aliases_;
+  JobId highest_ = 0;
+  JobId highest_before_ = 0;  // On earlier connections.
 };
 
 }  // namespace eventloop::beanstalk

@@ -32,12 +32,13 @@ std::system_error detail::errno_error(std::string_view call, std::string_view su
 
 Fd detail::above_stdio(Fd fd) {
   if (!fd.is_open() || fd.get() > STDERR_FILENO) return fd;
-  return own(::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "fcntl");
+  return Fd{::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
 }
 
 Fd detail::own(int number, std::string_view call, std::string_view subject) {
-  if (number < 0) throw errno_error(call, subject);
-  return above_stdio(Fd{number});
+  Fd fd = above_stdio(Fd{number});
+  if (!fd.is_open()) throw errno_error(call, subject);
+  return fd;
 }
 
 }  // namespace eventloop

@@ -41,7 +41,7 @@ namespace detail {
 std::system_error errno_error(std::string_view call, std::string_view subject = {});
 
 // In a program started with stdout closed, number 1 is free, and whatever took it would receive
-// all that the program prints. So this moves a descriptor away from 0, 1 and 2.
+// all that the program prints. So this moves a descriptor away from 0, 1 and 2, or closes it.
 Fd above_stdio(Fd fd);
 
 // Takes what a system call returned: a new descriptor, or -1, for which it throws errno_error().

@@ -33,30 +33,37 @@ const std::vector<Event*>& Poller::wait(Duration timeout) {
 }
 
 bool Poller::replace(Event& event, FdWaits& waits) {
-  const auto is_in_place = [&](const FdWait& wait, const FdWait& old) {
-    return wait.number == old.number && wait.direction == old.direction &&
-           watch_of(old.number).event == &event && watch_of(old.number).registered != 0;
-  };
-  const FdWaits& before = event.watched_;
-  if (std::equal(waits.begin(), waits.end(), before.begin(), before.end(), is_in_place)) {
-    return false;
-  }
-
+  if (is_unchanged(event, waits)) return false;
   for (const FdWait& wait : waits) release_for(event, wait);  // May throw, so it comes first.
+  const FdWaits before = std::exchange(event.watched_, std::move(waits));
+
+  // Work out what is wanted now ...
   for (const FdWait& old : before) {
     if (watch_of(old.number).event == &event) watch_of(old.number).wanted = 0;
   }
-  for (const FdWait& wait : waits) {
-    Watch& watch = watch_of(wait.number);
-    watch.event = &event;
-    watch.wanted |= wait.direction == Direction::Read ? EPOLLIN : EPOLLOUT;
+  for (const FdWait& wait : event.watched_) {
+    watch_of(wait.number).event = &event;
+    watch_of(wait.number).wanted |= wait.direction == Direction::Read ? EPOLLIN : EPOLLOUT;
   }
-  for (const FdWait& old : std::exchange(event.watched_, std::move(waits))) {
+
+  // ... and tell the kernel only the difference.
+  for (const FdWait& old : before) {
     if (watch_of(old.number).wanted == 0) forget(old.number);
   }
   bool always_ready = false;
   for (const FdWait& wait : event.watched_) always_ready |= !tell_kernel(wait.number);
   return always_ready;
+}
+
+// A number alone does not say: it may have been closed and given to a new descriptor.
+bool Poller::is_unchanged(const Event& event, const FdWaits& waits) {
+  const auto is_in_place = [&](const FdWait& wait, const FdWait& old) {
+    const Watch& watch = watch_of(old.number);
+    return wait.number == old.number && wait.direction == old.direction && watch.event == &event &&
+           watch.registered != 0;
+  };
+  return std::equal(waits.begin(), waits.end(), event.watched_.begin(), event.watched_.end(),
+                    is_in_place);
 }
 
 // Takes a descriptor away from whichever other event, in whichever loop, waited on it last.

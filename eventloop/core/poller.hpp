@@ -46,6 +46,7 @@ class Poller : public std::enable_shared_from_this<Poller> {
   };
 
   bool replace(Event& event, FdWaits& waits);
+  bool is_unchanged(const Event& event, const FdWaits& waits);
   Watch& watch_of(int number);
   void release_for(const Event& event, const FdWait& wait);
   bool tell_kernel(int number);

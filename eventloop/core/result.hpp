@@ -18,7 +18,7 @@ template <class T>
 class Result {
  public:
   Result(T value) : content_(std::move(value)) {}
-  Result(std::system_error error) : content_(std::move(error)) {}
+  Result(const std::system_error& error) : content_(error) {}
 
   explicit operator bool() const { return content_.index() == 0; }
 
@@ -44,7 +44,7 @@ template <>
 class Result<void> : public Result<std::monostate> {
  public:
   Result() : Result<std::monostate>(std::monostate{}) {}
-  Result(std::system_error error) : Result<std::monostate>(std::move(error)) {}
+  Result(const std::system_error& error) : Result<std::monostate>(error) {}
 };
 
 }  // namespace eventloop

@@ -43,6 +43,7 @@ Event& Roster::take_ready() {
   Event& event = *ready_[taken_++];
   event.stage_ = Event::Stage::Running;
   // Among a million timers, each is a cache miss. Asking for memory a few turns early hides that.
+  // The offsets span a TimerEvent and its reference count; for other events they are a fair guess.
   if (ready_count() > 32) {
     const char* const later = reinterpret_cast<const char*>(ready_[taken_ + 32]);
     for (const int offset : {-24, 32, 64, 103}) __builtin_prefetch(later + offset);

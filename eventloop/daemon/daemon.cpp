@@ -30,9 +30,10 @@ int Daemon::run() {
   if (loop_) {
     guarded([&] { loop_->run([&] { start_up(); }); });  // Until shutdown(), or an exception.
     wind_down();
+    ending_ == Ending::Restart ? restart() : tear_down_plugins();
   }
-  if (wants_restart_) restart();
   loop_.reset();
+  log_.stop_sharing_stderr();
   pid_file_.reset();
   launcher_ = {};
   process_with_a_daemon = 0;
@@ -52,6 +53,7 @@ void Daemon::prepare_process() {
     if (pid_file_) pid_file_->write_our_pid();
   }
   if (in_background_) detail::let_go_of_terminal_and_directory();
+  log_.share_stderr();
   loop_.emplace();
 }
 
@@ -68,7 +70,7 @@ void Daemon::start_up() {
   state_ = State::Running;
   if (!start_up_is_doomed_) launcher_.report_success();
   debug(1, "started");
-  if (is_shutting_down_) return shutdown();
+  if (is_shutting_down()) return shutdown();
 
   loop_->add<TimerEvent>(0s, [this] {
     // A period of zero would skip the timer queue, and so get ahead of a SIGTERM that is waiting.
@@ -77,14 +79,13 @@ void Daemon::start_up() {
   });
   if (!rerun_) return;
   loop_->add<TimerEvent>(auto_restart_interval_, [this] {
-    if (is_shutting_down_) return;
-    shutdown();
-    wants_restart_ = true;
+    if (ending_ == Ending::NotYet) ending_ = Ending::Restart;
+    loop_->quit();
   });
 }
 
 void Daemon::execute_once() {
-  if (is_shutting_down_) return beat_->cancel();
+  if (is_shutting_down()) return beat_->cancel();
   const TimePoint begin = loop_->now();
   ++iterations_;
   execute();
@@ -116,22 +117,25 @@ void Daemon::hear(int signal) {
 }
 
 void Daemon::shutdown() {
-  is_shutting_down_ = true;
-  wants_restart_ = false;
+  ending_ = Ending::Stop;
   if (loop_) loop_->quit();
 }
 
 // The loop goes on turning meanwhile: it reads the children's last output, and hears more signals.
 void Daemon::wind_down() {
-  is_shutting_down_ = true;  // User code may have called the loop's quit() instead.
+  if (ending_ == Ending::NotYet) shutdown();  // User code has called the loop's quit().
   debug(1, "shutting down");
   for (const auto& listener : shutdown_listeners_) call_in_loop(listener);
   for (const std::shared_ptr<Event>& child : stop_children()) {
     child->keep_loop_alive(true);
     while (child->active()) guarded([&] { loop_->step(); });
   }
-  for (; !plugins_.empty(); plugins_.pop_back()) {
-    call_in_loop([this] { plugins_.back()->tear_down(*this); });
+}
+
+// The loop must not turn after this: a plugin's events and listeners would outlive its tear-down.
+void Daemon::tear_down_plugins() {
+  for (auto plugin = plugins_.rbegin(); plugin != plugins_.rend(); ++plugin) {
+    call_in_loop([&] { (*plugin)->tear_down(*this); });
   }
 }
 
@@ -151,10 +155,17 @@ void Daemon::restart() {
   ::sigemptyset(&watched);
   for (const int signal : watched_signals_) ::sigaddset(&watched, signal);
   ::pthread_sigmask(SIG_BLOCK, &watched, nullptr);
-  guarded([&] { loop_->step(0s); });  // A SIGTERM that has just arrived calls the restart off.
-  if (wants_restart_) {
+  guarded([&] { loop_->step(0s); });  // Hears those that came before the block.
+  tear_down_plugins();
+
+  sigset_t waiting;
+  ::sigpending(&waiting);
+  const bool told_to_stop =
+      ::sigismember(&waiting, SIGINT) == 1 || ::sigismember(&waiting, SIGTERM) == 1;
+  if (ending_ == Ending::Restart && !told_to_stop) {
     debug(1, "restarting");
     loop_.reset();
+    log_.stop_sharing_stderr();
     const Fd none;
     guarded([&] { rerun_->execute(pid_file_ ? pid_file_->file() : none); });
   }
@@ -164,8 +175,9 @@ void Daemon::restart() {
 std::shared_ptr<ProcessEvent> Daemon::start_task(Program task, ProcessEvent::Callback callback) {
   if (!callback) {
     callback = [this](const Result<ProcessOutput>& result) {
+      if (!result) return log(std::string{"a task failed: "} + result.error().what());
       const ExitStatus& status = result.value().status;
-      if (!status.ok() && !is_shutting_down_) log("a task failed: " + to_string(status));
+      if (!status.ok() && !is_shutting_down()) log("a task failed: " + to_string(status));
     };
   }
   std::erase_if(tasks_, [](const auto& old) { return !old->active(); });
@@ -178,9 +190,9 @@ std::shared_ptr<SupervisorEvent> Daemon::start_workers(SupervisorOptions options
   options.stop_on_signals = false;  // The on_shutdown listeners come first.
   options.on_exit = [this, announce = std::exchange(options.announce, false),
                      theirs = std::move(options.on_exit)](const WorkerExit& exit) {
-    const bool is_news = exit.restart_in || (!exit.status.ok() && !is_shutting_down_);
+    const bool is_news = exit.restart_in || (!exit.status.ok() && !is_shutting_down());
     if (announce && is_news) log("worker " + exit.name + ' ' + to_string(exit));
-    if (theirs) theirs(exit);
+    if (theirs) guarded([&] { theirs(exit); });  // Or the other workers would get no grace.
   };
   const std::size_t wanted = callback ? 0 : options.workers.size();
   std::erase_if(supervisors_, [](const auto& old) { return !old->active(); });

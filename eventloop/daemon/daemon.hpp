@@ -55,7 +55,7 @@ class Daemon {
 
   // No further execute(). Then the on_shutdown listeners run, and the children are stopped.
   void shutdown();
-  bool is_shutting_down() const { return is_shutting_down_; }
+  bool is_shutting_down() const { return ending_ != Ending::NotYet; }
 
   // Children, which get their grace at shutdown. For use from initialize() on.
   std::shared_ptr<ProcessEvent> start_task(Program task, ProcessEvent::Callback callback = nullptr);
@@ -74,6 +74,7 @@ class Daemon {
 
  private:
   enum class State { New, Starting, Running };
+  enum class Ending { NotYet, Restart, Stop };
 
   struct SignalListener {
     std::set<int> signals;
@@ -87,6 +88,7 @@ class Daemon {
   void hear(int signal);
   void wind_down();
   std::vector<std::shared_ptr<Event>> stop_children();
+  void tear_down_plugins();
   void restart();
   void guarded(
       const std::function<void()>& action);  // An exception is logged, and ends the daemon.
@@ -110,10 +112,9 @@ class Daemon {
   std::vector<std::shared_ptr<Plugin>> plugins_;
 
   State state_ = State::New;
+  Ending ending_ = Ending::NotYet;
   std::uint64_t iterations_ = 0;
   int stop_signals_heard_ = 0;
-  bool is_shutting_down_ = false;
-  bool wants_restart_ = false;
   bool start_up_is_doomed_ = false;
   int exit_code_ = 0;
 

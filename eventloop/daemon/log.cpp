@@ -27,11 +27,20 @@ Fd Log::open_file() const {
   return own(::open(path_.c_str(), flags, 0644), "open log", path_.native());
 }
 
+// Not close-on-exec, or a Fork would lose it. A Command loses it all the same.
+void Log::share_stderr() {
+  shared_stderr_ = Fd{::fcntl(STDERR_FILENO, F_DUPFD, STDERR_FILENO + 1)};
+}
+
+void Log::write_to_stderr(std::string_view line) const {
+  write_all(shared_stderr_.is_open() ? shared_stderr_.get() : STDERR_FILENO, line);
+}
+
 void Log::write(std::string_view message, bool also_to_stderr) {
   const pid_t writer = ::getpid();
   const std::string line = entry(message, writer);
   const bool is_in_file = !path_.empty() && append(line, writer);
-  if (also_to_stderr || !is_in_file) write_all(STDERR_FILENO, line);
+  if (also_to_stderr || !is_in_file) write_to_stderr(line);
 }
 
 bool Log::append(const std::string& line, pid_t writer) try {
@@ -48,7 +57,7 @@ bool Log::append(const std::string& line, pid_t writer) try {
   entries_lost_ = 0;
   return true;
 } catch (const std::system_error& error) {
-  if (++entries_lost_ == 1) write_all(STDERR_FILENO, entry(error.what(), writer));
+  if (++entries_lost_ == 1) write_to_stderr(entry(error.what(), writer));
   return false;
 }
 

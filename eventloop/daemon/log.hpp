@@ -25,6 +25,10 @@ class Log {
   // calling process is the daemon from here on.
   void open();
 
+  // A Fork's own stderr is a pipe to its event. This gives it a way to the daemon's.
+  void share_stderr();
+  void stop_sharing_stderr() { shared_stderr_.close(); }
+
   void write(std::string_view message) { write(message, verbose_); }
   void write(std::string_view message, bool also_to_stderr);
 
@@ -32,10 +36,12 @@ class Log {
   std::string entry(std::string_view message, pid_t writer);
   bool append(const std::string& line, pid_t writer);
   Fd open_file() const;
+  void write_to_stderr(std::string_view line) const;
 
   std::filesystem::path path_;
   bool verbose_ = false;
   Fd file_;
+  Fd shared_stderr_;
   pid_t daemon_ = 0;
 
   // Formatting takes as long as writing, so a burst of entries shares one prefix.

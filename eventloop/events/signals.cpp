@@ -47,8 +47,13 @@ Handlers& handlers() {
 }
 
 void handle(int signal) {
-  // After a fork() the descriptors are shared, and the parent would hear the child's signal.
-  if (::getpid() != handlers().process) return;
+  // After a plain fork() the listeners are the parent's, and it would hear the child's signal.
+  // Here the signal should do what it did before anyone listened.
+  if (::getpid() != handlers().process) {
+    ::sigaction(signal, &handlers().caught.at(signal).old_action, nullptr);
+    ::raise(signal);
+    return;
+  }
   const int errno_of_interrupted_code = errno;
   const std::lock_guard lock{handlers().lock};
   if (const auto found = handlers().caught.find(signal); found != handlers().caught.end()) {

@@ -14,7 +14,7 @@ Fd open_pidfd(pid_t pid) {
   if (missing) return {};
   Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))};
   missing = !pidfd.is_open() && errno == ENOSYS;
-  return pidfd;
+  return above_stdio(std::move(pidfd));
 }
 
 }  // namespace

@@ -42,10 +42,14 @@ Next Forwarder::write_what_fits(TimePoint now) {
   return blocked_on_.is_open() ? Next::when_writable(blocked_on_) : Next::at(now + 10ms);
 }
 
-void Forwarder::write_everything() noexcept {
+// This one waits, so that a slow reader loses nothing. But not for ever for one that has stalled.
+void Forwarder::write_the_rest() noexcept {
   const NoSigpipe guard;
-  while (!empty()) write_a_piece(-1);
-  blocked_on_.close();
+  const Clock clock{Time::Real};
+  for (TimePoint last_taken = clock.now(); !empty() && clock.now() < last_taken + 1s;) {
+    if (write_a_piece(100)) last_taken = clock.now();
+  }
+  *this = {};
 }
 
 // O_NONBLOCK is not ours to set on an inherited stream. But a pipe that poll() calls writable has

@@ -20,10 +20,10 @@ class Forwarder {
 
   // Says when to call again. What nobody is left to read is dropped.
   Next write_what_fits(TimePoint now);
-  void write_everything() noexcept;  // This one waits.
+  void write_the_rest() noexcept;
 
   bool empty() const { return chunks_.empty(); }
-  bool is_backed_up() const { return backlog_ > std::size_t{1} << 20U; }
+  std::size_t backlog() const { return backlog_; }  // In bytes.
 
  private:
   struct Chunk {

@@ -11,8 +11,9 @@ namespace eventloop::detail {
 Pipe make_pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw errno_error("pipe");
-  Pipe pipe{Fd{ends[0]}, Fd{ends[1]}};
-  return {above_stdio(std::move(pipe.read_end)), above_stdio(std::move(pipe.write_end))};
+  Pipe pipe{above_stdio(Fd{ends[0]}), above_stdio(Fd{ends[1]})};
+  if (!pipe.read_end.is_open() || !pipe.write_end.is_open()) throw errno_error("pipe");
+  return pipe;
 }
 
 std::string read_what_is_there(const Fd& pipe) {

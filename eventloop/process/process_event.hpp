@@ -40,6 +40,7 @@ class ProcessEvent : public Event {
   void on_bytes(TextCallback callback) { stream_to(std::move(callback), Delivery::Bytes); }
 
   // For a reader that cannot keep up. While paused the pipes fill, and then the child waits.
+  // Their end is not seen either, so a stop() takes its whole grace.
   void pause_output(bool paused);
 
   // For a Command with keep_input_open. What the child does not stay to read is dropped.

@@ -8,6 +8,16 @@
 #include "eventloop/events/signal_event.hpp"
 
 namespace eventloop {
+namespace {
+
+using namespace std::chrono_literals;
+
+// When the reader of our output falls behind, first the workers' output waits. Then restarts do
+// too, because what a worker leaves in its pipe is always taken.
+constexpr std::size_t backlog_that_pauses = std::size_t{1} << 20U;
+constexpr std::size_t backlog_that_delays = 16 * backlog_that_pauses;
+
+}  // namespace
 
 SupervisorEvent::SupervisorEvent(SupervisorOptions options, Callback callback)
     : options_(std::move(options)), callback_(std::move(callback)) {
@@ -44,12 +54,12 @@ Next SupervisorEvent::tick() {
   }
   next |= forwarder_.write_what_fits(loop().now());
   for (Worker& worker : workers_) {
-    if (worker.process) worker.process->pause_output(forwarder_.is_backed_up());
+    if (worker.process) worker.process->pause_output(forwarder_.backlog() > backlog_that_pauses);
   }
   const auto is_finished = [](const Worker& worker) { return worker.state == State::Finished; };
   if (!std::all_of(workers_.begin(), workers_.end(), is_finished)) return next;
-  stop_watching_signals();  // Or Ctrl-C could not end a wait for the reader of our output.
-  return forwarder_.empty() ? Next::done() : next;
+  if (forwarder_.empty() || loop().now() >= end_of_grace_) return Next::done();
+  return next | Next::at(end_of_grace_);
 }
 
 Next SupervisorEvent::advance(Worker& worker) {
@@ -59,6 +69,7 @@ Next SupervisorEvent::advance(Worker& worker) {
       return active() ? advance(worker) : Next::when_woken();
     case State::Due:
       if (loop().now() < worker.time) return Next::at(worker.time);
+      if (forwarder_.backlog() > backlog_that_delays) return Next::at(loop().now() + 100ms);
       launch(worker);
       break;
     case State::Running:
@@ -111,6 +122,7 @@ void SupervisorEvent::handle_exit(Worker& worker) {
 void SupervisorEvent::stop(detail::Delay grace) {
   if (!active()) return;
   stopping_ = true;
+  end_of_grace_ = std::min(end_of_grace_, detail::after(loop().now(), grace));
   for (Worker& worker : workers_) {
     if (worker.state == State::Due) worker.state = State::Finished;
     if (worker.state == State::Running) worker.process->stop(grace);
@@ -126,18 +138,14 @@ void SupervisorEvent::fail(const std::system_error& error) {
 void SupervisorEvent::trigger() { detail::deliver(callback_, std::move(result_)); }
 
 void SupervisorEvent::cleanup() noexcept {
-  stop_watching_signals();
+  for (const auto& event : std::exchange(signal_events_, {})) event->cancel();
   for (Worker& worker : workers_) {
     if (const auto process = std::exchange(worker.process, nullptr)) process->cancel();
     for (auto& [stream, kept] : worker.kept) kept.end_run();
   }
-  forwarder_.write_everything();
+  forwarder_.write_the_rest();
   options_ = {.output = options_.output};
   callback_ = nullptr;
-}
-
-void SupervisorEvent::stop_watching_signals() {
-  for (const auto& event : std::exchange(signal_events_, {})) event->cancel();
 }
 
 std::size_t SupervisorEvent::running() const {

@@ -89,7 +89,6 @@ class SupervisorEvent : public Event {
   void handle_exit(Worker& worker);
   void announce(const WorkerExit& exit);
   void fail(const std::system_error& error);
-  void stop_watching_signals();
 
   void listen_to(Worker& worker);
   std::string take_lines(Stream stream);
@@ -100,6 +99,7 @@ class SupervisorEvent : public Event {
   std::vector<Worker> workers_;
   std::vector<std::shared_ptr<Event>> signal_events_;
   bool stopping_ = false;
+  TimePoint end_of_grace_ = detail::never;
   detail::Forwarder forwarder_;
   std::size_t kept_size_ = 0;
   Result<LastExits> result_{LastExits{}};

@@ -85,6 +85,35 @@ TEST_F(FaultyServer, FailingToRestoreAQueueClosesTheConnection) {
   EXPECT_EQ(put_answered_by("OUT_OF_MEMORY\r\n").code(), Error::ConnectionLost);
 }
 
+TEST_F(FaultyServer, AnAssignAsksOnceMoreWhenItsTimeIsUp) {
+  EventLoop fast{Time::Virtual};
+  const Answer<MaybeJob> answer;
+  fast.add<beanstalk::Client>(listener.address)->assign(90ms, answer);
+  while (!answer.arrived()) {
+    fast.step(1ms);
+    if (!peer.is_open() && elapsed(fast) > 5ms) {
+      peer = Fd{::accept(listener.socket.get(), nullptr, nullptr)};
+    }
+    if (detail::read_what_is_there(peer).empty()) continue;
+    ::put(peer, elapsed(fast) < 50ms ? "TIMED_OUT\r\n" : "RESERVED 1 4\r\nlate\r\n");
+  }
+  EXPECT_TRUE(answer.value());
+  EXPECT_EQ(elapsed(fast), 90ms);
+}
+
+TEST_F(FaultyServer, TimeThatOurOwnLoopWasHeldUpIsNotItsSilence) {
+  beanstalk::Options impatient = listener.address;
+  impatient.reply_timeout = 200ms;
+  client = loop.add<beanstalk::Client>(impatient);
+  const Answer<JobId> answer;
+  client->queue(std::string(1'000'000, 'x'), answer);
+  await_commands();
+  std::this_thread::sleep_for(250ms);
+  loop.step(0s);
+  loop.step(0s);
+  EXPECT_FALSE(answer.arrived());
+}
+
 TEST(SilentServer, EndsInATimeOutThoughCallsKeepComing) {
   const TempDir dir;
   const Listener listener = Listener::at_path(dir.path("socket"));

@@ -71,6 +71,15 @@ TEST_F(Waiting, DoesNotSpinOnDeadlineSoon) {
   EXPECT_LE(std::stoi(server_stats().at("cmd-reserve-with-timeout")), 7);
 }
 
+TEST_F(Waiting, AWorkerThatIgnoresQuittingIsToldSoAndDoesNotSpin) {
+  std::function<void()> again = [&] { client->assign(10s, [&](const auto&) { again(); }); };
+  again();
+  client->quit();
+  EXPECT_THAT(thrown<std::logic_error>([&] { loop.run(); }), HasSubstr("stop asking"));
+  loop.run();
+  EXPECT_FALSE(client->active());
+}
+
 TEST_F(Waiting, QuitAnswersItAndLetsALastJobBeFinished) {
   put("last");
   const Answer<Job> starved;
@@ -139,7 +148,20 @@ TEST_F(Reconnecting, AnOldIdNeverFinishesANewJob) {
   const Job fresh = take();
   EXPECT_EQ(finish(old.id), Error::StaleJob);
   EXPECT_EQ(job_stats(fresh.id).at("state"), "reserved");
-  EXPECT_FALSE(finish(fresh.id));
+  client->suspend(fresh.id);
+  client->kick_job(fresh.id);
+  EXPECT_FALSE(finish(take().id));
+}
+
+TEST_F(Reconnecting, NorDoesTheIdOfAJobThatWasGivenBack) {
+  put("old");
+  const Job old = take();
+  client->suspend(old.id);
+  loop.run();
+  server.restart();
+  const JobId fresh = put("new");
+  EXPECT_EQ(finish(old.id), Error::StaleJob);
+  EXPECT_FALSE(ask<void>([&](auto then) { client->delete_job(fresh, then); }).code());
 }
 
 TEST_F(Reconnecting, TheSameJobAssignedAgainKeepsItsId) {

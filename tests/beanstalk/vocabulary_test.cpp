@@ -158,6 +158,14 @@ TEST_F(Calls, AnErrorWithNoCallbackLeavesThroughRunAndOtherCallsAreStillAnswered
   EXPECT_EQ(later.code(), no_error);
 }
 
+TEST_F(Calls, AnExceptionIsNotLostWhenItsCallbackAlsoQuits) {
+  client->finish(999, [&](const Result<void>& result) {
+    loop.quit();
+    result.value();
+  });
+  EXPECT_THROW(loop.run(), std::system_error);
+}
+
 TEST_F(Calls, TheLoopIsKeptAliveOnlyWhileOneIsUnanswered) {
   EXPECT_THAT(loop.pending(), IsEmpty());
   client->queue("work", {.priority = 0});

@@ -1,6 +1,7 @@
 // Daemons that run inside the test's own process.
 
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include <iostream>
 
@@ -184,6 +185,34 @@ TEST_F(InProcess, AnExceptionIsLoggedTheChildrenAreStoppedAndTheCodeIsOne) {
   EXPECT_THAT(output.err, HasSubstr("error: first"));
 }
 
+TEST_F(InProcess, AfterAPluginsTearDownNothingRunsAndATermStillCallsOffARestart) {
+  struct Busy : Daemon::Plugin {
+    void set_up(Daemon& /*daemon*/) override {
+      add<IntervalEvent>(0s, [this] { EXPECT_FALSE(is_torn_down); });
+    }
+    void tear_down(Daemon& /*daemon*/) override {
+      is_torn_down = true;
+      std::raise(SIGTERM);
+    }
+    bool is_torn_down = false;
+  };
+  daemon.when_executing = [] {};
+  // Without execve(), a restart is an error and not a second run of this suite.
+  isolated([&] {
+    break_system_call(SYS_execve, EPERM);
+    EXPECT_EQ(daemon.add_plugin(std::make_shared<Busy>()).set_auto_restart_interval(1ms).run(), 0);
+  });
+}
+
+TEST_F(InProcess, ARestartThatFailsIsAnError) {
+  daemon.when_executing = [] {};
+  isolated([&] {
+    break_system_call(SYS_execve, ENOENT);
+    EXPECT_EQ(daemon.set_auto_restart_interval(1ms).run(), 1);
+  });
+  EXPECT_THAT(messages(), ElementsAre(StartsWith("error: restart /")));
+}
+
 TEST_F(InProcess, OnlyPluginsThatWereSetUpAreTornDown) {
   for (const char* name : {"a", "broken", "c"}) {
     daemon.add_plugin(std::make_shared<NamedPlugin>(name));
@@ -240,6 +269,16 @@ TEST_F(DaemonLog, AChildWritesTheDaemonsPidAndThenItsOwn) {
   daemon.run();
   EXPECT_THAT(content_of(log_path), MatchesRegex(".*: " + std::to_string(::getpid()) + " +" +
                                                  std::to_string(child) + ": hello\n"));
+}
+
+TEST_F(DaemonLog, WithNoFileATasksEntriesReachTheDaemonsStderr) {
+  const ProcessOutput output = isolated([&] {
+    daemon.when_initializing = [&] {
+      daemon.start_task([&](const StopFlag&) { daemon.log("from a task"); });
+    };
+    daemon.set_log_file({}).run();
+  });
+  EXPECT_THAT(messages_in(output.err), ElementsAre("from a task"));
 }
 
 TEST_F(DaemonLog, DebugObeysItsSwitchAndLevelAndAnOverrunIsLevelTwo) {

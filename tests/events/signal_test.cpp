@@ -95,18 +95,22 @@ TEST_F(Signal, IsHeardThoughTheProgramStartedWithItBlocked) {
 
 TEST_F(Signal, AfterAPlainForkEachProcessHearsOnlyItsOwn) {
   watch(loop, "parent");
-  const pid_t child = ::fork();
-  if (child == 0) {
-    std::raise(SIGUSR1);
+  const auto status_of_a_child_that = [](const std::function<bool()>& succeeds) {
+    const pid_t child = ::fork();
+    if (child == 0) ::_exit(succeeds() ? 0 : 1);
+    int status = -1;
+    ::waitpid(child, &status, 0);
+    return status;
+  };
+  const auto listens = [&] {
     EventLoop own_loop;
     watch(own_loop, "child");
     std::raise(SIGUSR1);
     own_loop.step();
-    ::_exit(log == Log{"child"} ? 0 : 1);
-  }
-  int status = -1;
-  ::waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
+    return log == Log{"child"};
+  };
+  EXPECT_EQ(status_of_a_child_that(listens), 0);
+  EXPECT_EQ(WTERMSIG(status_of_a_child_that([] { return std::raise(SIGUSR1) == 0; })), SIGUSR1);
   loop.step();
   EXPECT_THAT(log, IsEmpty());
 }

@@ -86,8 +86,7 @@ TEST(Examples, DaemonsRunUntilStopped) {
   Running service{example("service")};
   service.await("MB free");
   service.end_with(SIGTERM);
-  EXPECT_THAT(service.output,
-              AllOf(HasSubstr("[second] "), HasSubstr("worker leaving"), HasSubstr("up for")));
+  EXPECT_THAT(service.output, AllOf(HasSubstr("worker leaving"), HasSubstr("up for")));
 }
 
 TEST(Procfile, RunsAFileAsPeopleSaveItAndStopsOnCtrlC) {

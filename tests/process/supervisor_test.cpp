@@ -175,6 +175,29 @@ TEST(Forwarding, ToAReaderThatHasGoneDoesNotKillUs) {
   EXPECT_EQ(output.err, "[a] err\n");
 }
 
+TEST(Forwarding, ToAClosedStdoutDoesNotHang) {
+  isolated([] {
+    ::close(STDOUT_FILENO);
+    supervise({{{"a", Command{{"seq", "300000"}}}}});
+  });
+}
+
+TEST(Forwarding, ToAStalledReaderDelaysRestartsInTheEndAndCannotHoldOffAStop) {
+  isolated([] {
+    const Pipe pipe = make_pipe();
+    ::dup2(pipe.write_end.get(), STDOUT_FILENO);
+    EventLoop loop{Time::Virtual};
+    int runs = 0;
+    const auto supervisor = loop.add<SupervisorEvent>(SupervisorOptions{
+        .workers = {{"a", Command{{"head", "-c", "60000", "/dev/zero"}}, Restart::always(0s)}},
+        .on_exit = [&](const WorkerExit&) { ++runs; }});
+    while (elapsed(loop) < 1s && runs < 1000) loop.step();
+    EXPECT_LT(runs, 300);  // 16 MiB is 280 runs.
+    supervisor->stop();
+    loop.run();
+  });
+}
+
 TEST(Forwarding, ToAStalledReaderHoldsUpTheWorkerButNotTheLoopAndLosesNothing) {
   isolated([] {
     const Pipe pipe = make_pipe();
