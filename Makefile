@@ -32,7 +32,7 @@ EXAMPLES := $(call programs,examples/*.cpp examples/tutorial/*.cpp)
 PUZZLES  := $(call programs,examples/exercises/*.cpp examples/exercises/solutions/*.cpp)
 HELPERS  := $(call programs,tests/programs/*.cpp)
 SUITES   := core events process daemon beanstalk examples
-CHOSEN   := $(filter %/$(EXAMPLE),$(EXAMPLES) $(filter-out $(OUT)/examples/exercises/solutions/%,$(PUZZLES)))
+CHOSEN   := $(filter %/$(EXAMPLE:.cpp=),$(EXAMPLES) $(filter-out $(OUT)/examples/exercises/solutions/%,$(PUZZLES)))
 
 .PHONY: all help run debug timeline exercise chosen setup test suites $(SUITES:%=test-%) \
         check-docs check-mistakes check-exercises lint soak fuzz coverage bench bench-peers \
@@ -57,7 +57,7 @@ debug: chosen ## Open EXAMPLE=name in gdb, stopped at the loop's first pass
 
 timeline: chosen ## Draw a run of EXAMPLE=name as build/name.html and build/name.svg
 	@$(BUILD) $(TIMELINE)
-	@$(TIMELINE) build/$(notdir $(EXAMPLE)) $(CHOSEN) $(ARGS)
+	@$(TIMELINE) build/$(notdir $(CHOSEN)) $(CHOSEN) $(ARGS)
 
 exercise: ## Check your exercises, up to the first that is unsolved
 	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT)
@@ -158,8 +158,11 @@ $(LIBRARY): $(call objects,eventloop/*/*.cpp)
 
 LINK = $(CXX) $(FLAGS) $^ $(LDFLAGS) -o $@
 
-$(EXAMPLES) $(PUZZLES) $(HELPERS): %: %.o $(LIBRARY)
+# Most programs need only three of the folders, which makes the first `make run` shorter.
+$(EXAMPLES) $(PUZZLES) $(HELPERS): %: %.o $(call objects,$(patsubst %,eventloop/%/*.cpp,core events process))
 	@$(LINK)
+
+$(call programs,$(shell grep -rlE --include='*.cpp' 'Daemon|beanstalk' examples tests/programs)): $(LIBRARY)
 
 $(TIMELINE): $(call objects,examples/timeline/*.cpp) $(LIBRARY)
 	@$(LINK)

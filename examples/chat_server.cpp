@@ -80,7 +80,7 @@ class Door : public Event {
         ::getsockname(socket_.get(), generic, &size) != 0) {
       throw std::system_error(errno, std::generic_category(), "listen");
     }
-    std::cout << "join with: nc 127.0.0.1 " << ntohs(address.sin_port) << std::endl;
+    std::cout << "join with nc or telnet: nc 127.0.0.1 " << ntohs(address.sin_port) << std::endl;
   }
 
  private:

@@ -1,9 +1,13 @@
-"""What `make debug` loads into gdb: a `step` that passes through the standard library, a
+"""What `make debug` loads into gdb: `step` and `next` that pass through the standard library, a
 `pending` command, and a first stop at the loop's pass."""
 
 from typing import Iterator, Optional
 
 import gdb
+
+
+def is_running() -> bool:
+    return gdb.selected_inferior().pid != 0
 
 
 def is_ours(frame: gdb.Frame) -> bool:
@@ -14,29 +18,36 @@ def is_ours(frame: gdb.Frame) -> bool:
 
 
 class Stepper:
-    """gdb's own `skip` would step over std::function, and so over the callback inside it. This
-    steps on, silently, until it is in our code again."""
+    """gdb's own `skip` would step over std::function, and so over the callback inside it. Instead,
+    when `step` or `next` stops in the standard library, this goes on until it is in our code."""
 
-    def before(self) -> None:
+    def __init__(self) -> None:
+        self.command: Optional[str] = None
+
+    def begin(self, command: str) -> None:
+        self.command = command
         self.frame = gdb.newest_frame()
         self.line = self.frame.find_sal().line
+
+    def stopped(self) -> None:
+        command, self.command = self.command, None
+        if command is None or not is_running() or is_ours(gdb.newest_frame()):
+            return
+        start = (self.frame, self.line)
         gdb.execute("set suppress-cli-notifications on")
-
-    def after(self) -> None:
         try:
-            while gdb.selected_inferior().pid != 0 and self.should_go_on(gdb.newest_frame()):
-                in_shared_library = gdb.solib_name(gdb.newest_frame().pc()) is not None
-                has_caller = gdb.newest_frame().older() is not None
-                gdb.execute("finish" if in_shared_library and has_caller else "step", to_string=True)
+            while is_running():
+                frame = gdb.newest_frame()
+                if is_ours(frame) and (frame, frame.find_sal().line) != start:
+                    break
+                leave = gdb.solib_name(frame.pc()) is not None and frame.older() is not None
+                gdb.execute("finish" if leave else command, to_string=True)
         finally:
+            self.command = None
             gdb.execute("set suppress-cli-notifications off")
-        if gdb.selected_inferior().pid != 0:
-            same_function = gdb.newest_frame() == self.frame
-            shown = "source-line" if same_function else "source-and-location"
+        if is_running():
+            shown = "source-line" if gdb.newest_frame() == start[0] else "source-and-location"
             gdb.execute(f"with print frame-info {shown} -- frame")
-
-    def should_go_on(self, frame: gdb.Frame) -> bool:
-        return not is_ours(frame) or (frame == self.frame and frame.find_sal().line == self.line)
 
 
 class Pending(gdb.Command):
@@ -47,7 +58,7 @@ class Pending(gdb.Command):
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         for event in sorted(self.events(), key=lambda event: int(event["number_"])):
-            kind = str(event.dynamic_type).replace("eventloop::", "")
+            kind = str(event.dynamic_type).removeprefix("class ").replace("eventloop::", "")
             background = "" if event["keeps_loop_alive_"] else " (background)"
             print(f"#{int(event['number_'])} {kind}: {self.state(event)}{background}")
 
@@ -78,8 +89,10 @@ class Pending(gdb.Command):
 stepper = Stepper()
 Pending()
 for command in (
-    "define hook-step\npython stepper.before()\nend",
-    "define hookpost-step\npython stepper.after()\nend",
+    "define hook-step\npython stepper.begin('step')\nend",
+    "define hook-next\npython stepper.begin('next')\nend",
+    "define hook-stop\npython stepper.stopped()\nend",
+    "set confirm off",
     "set print frame-arguments presence",
     "set print address off",
     "set print thread-events off",

@@ -15,6 +15,7 @@ EventLoop::EventLoop(Time time)
       trace_(detail::Trace::if_requested(*this)) {}
 
 EventLoop::~EventLoop() {
+  if (trace_ && !roster_.empty()) trace_->destroyed_with_events();
   while (!roster_.empty()) {  // A cleanup() may add events.
     for (Event* event : roster_.in_order_added()) {
       event->cancel();

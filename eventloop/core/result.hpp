@@ -7,6 +7,7 @@
 //   }
 #pragma once
 
+#include <iosfwd>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -34,6 +35,8 @@ class Result {
     }
     return std::get<1>(content_);
   }
+
+  friend void operator<<(std::ostream&, const Result&) = delete;  // Print its value() instead.
 
  private:
   std::variant<T, std::system_error> content_;

@@ -29,6 +29,10 @@ void Trace::pass_begins() {
   pass_began_ = loop_.now();
 }
 
+void Trace::destroyed_with_events() const {
+  say(nullptr, pass_ == 0 ? "destroyed before its first pass: is run() missing?" : "destroyed");
+}
+
 void Trace::slept(bool descriptor_is_ready, TimePoint deadline) {
   const char* const cause = deadline <= loop_.now() ? "a deadline" : "a signal or step()'s limit";
   say(nullptr, "slept " + to_text(loop_.now() - pass_began_) + ", woken by " +

@@ -20,6 +20,7 @@ class Trace {
   explicit Trace(const EventLoop& loop);
 
   void pass_begins();
+  void destroyed_with_events() const;
   void slept(bool descriptor_is_ready, TimePoint deadline);
   void added(const Event& event, const Next& next);
   void woken(const Event& event, const char* cause);

@@ -84,6 +84,8 @@ std::system_error Executable::explain(LaunchReport report) const {
     what += ": the interpreter on its #! line (which must not end in CRLF)";
   } else if (report.error == ENOEXEC) {
     what += " (a script needs a #! line)";
+  } else if (command_.argv.size() == 1 && command_.argv[0].find(' ') != std::string::npos) {
+    what += R"( (there is no shell: give each word by itself, as in {"ls", "-l"}))";
   }
   return {report.error, std::generic_category(), what};
 }

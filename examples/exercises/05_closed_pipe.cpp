@@ -1,5 +1,6 @@
 // Chapter 5. The writer has gone, and now the loop uses a whole core. Mend tick().
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -19,7 +20,10 @@ bool tick(int pipe) {
 
 int main() {
   std::array<int, 2> ends{};
-  expect(::pipe(ends.data()) == 0 && ::write(ends[1], "hello", 5) == 5, "Could not make a pipe.");
+  expect(::pipe2(ends.data(), O_NONBLOCK) == 0, "Could not make a pipe.");
+  expect(!tick(ends[0]), "It gave up on a pipe that was only empty for now.");
+  expect(::write(ends[1], "h", 1) == 1 && !tick(ends[0]), "It gave up after a short read.");
+  expect(::write(ends[1], "ello", 4) == 4, "Could not write to the pipe.");
   ::close(ends[1]);
 
   pollfd readable{ends[0], POLLIN, 0};

@@ -6,13 +6,18 @@
 #include "expect.hpp"
 
 using namespace eventloop;
-using namespace std::chrono_literals;
 
 long total = 0;
+long numbers_added = 0;
+
+void add_to_total(long number) {
+  total += number;
+  ++numbers_added;
+}
 
 class Sum : public Event {
   Next tick() override {
-    while (next_ <= 100'000) total += next_++;
+    while (next_ <= 100'000) add_to_total(next_++);
     return Next::done();
   }
 
@@ -21,12 +26,11 @@ class Sum : public Event {
 
 int main() {
   EventLoop loop{Time::Virtual};
-  int other_turns = 0;
-  loop.add<IntervalEvent>(0ms, [&] { ++other_turns; })->keep_loop_alive(false);
   loop.add<Sum>();
-  loop.run();
+  for (bool more = true; more; numbers_added = 0) {
+    more = loop.step();  // One pass.
+    expect(numbers_added <= 1000, "One tick added " + std::to_string(numbers_added) + " numbers.");
+  }
 
   expect(total == 5'000'050'000, "The sum is wrong: " + std::to_string(total));
-  expect(other_turns >= 100,
-         "Turns for the other event: " + std::to_string(other_turns) + ". It should get 100.");
 }

@@ -18,9 +18,14 @@ void boil_egg(const std::function<void()>& then) {
 int main() {
   EventLoop loop{Time::Virtual};
   std::string story;
-  loop.add<TimerEvent>(0min, [&] { boil_egg([&] { story += "egg "; }); });
-  loop.add<TimerEvent>(1min, [&] { story += "doorbell "; });
+  const TimePoint began = loop.now();
+  const auto note = [&](const std::string& what) {
+    story += what + " at " + std::to_string((loop.now() - began) / 1min) + " min. ";
+  };
+  loop.add<TimerEvent>(0min, [&] { boil_egg([&] { note("egg"); }); });
+  loop.add<TimerEvent>(1min, [&] { note("doorbell"); });
   loop.run();
 
-  expect(story == "doorbell egg ", "Wanted: doorbell egg\nGot:    " + story);
+  const std::string wanted = "doorbell at 1 min. egg at 3 min. ";
+  expect(story == wanted, "Wanted: " + wanted + "\nGot:    " + story);
 }

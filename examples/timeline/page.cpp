@@ -20,7 +20,7 @@ button { padding: 6px 14px; border: 1px solid var(--rule); border-radius: 8px; b
 input { width: 180px; accent-color: var(--awake) }
 #picture { overflow: auto; max-height: 55vh; border: 1px solid var(--rule); border-radius: 10px; background: var(--card) }
 #picture svg { display: block; margin: auto } #picture .paper { stroke: none }
-#future { fill: var(--card); opacity: .78 } #cursor { fill: var(--ink) } #ring { fill: none; stroke: var(--ink) }
+#future { fill: var(--card); opacity: .5 } #cursor { fill: var(--ink) } #ring { fill: none; stroke: var(--ink) }
 #caption { margin: 16px 4px; min-height: 78px } #where { font-size: 13px }
 #sentence { margin: 2px 0; font-size: 19px; overflow-wrap: anywhere }
 #panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(210px, 1fr)); gap: 12px }

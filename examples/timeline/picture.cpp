@@ -85,7 +85,7 @@ Picture::Picture(const Run& run) : run_(run), order_(run.lanes.size()), y_(run.l
   const auto gap_count = static_cast<double>(
       std::count_if(gaps.begin(), gaps.end(), [](double gap) { return gap > 0; }));
   const double room =
-      std::max(740 - step_width * static_cast<double>(gaps.size()), 105 * gap_count);
+      std::max(740 - step_width * static_cast<double>(gaps.size()), 125 * gap_count);
   int x = left;
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     x += (run.steps[i].kind == Kind::Printed ? 2 : step_width) +

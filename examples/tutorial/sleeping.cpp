@@ -52,9 +52,14 @@ struct Dish : Event {
 };
 
 int main(int argc, char** argv) {
+  const std::string how = argc > 1 ? argv[1] : "sleep";
+  if (how != "spin" && how != "nap" && how != "sleep") {
+    std::puts("usage: sleeping [spin|nap|sleep]");
+    return 1;
+  }
   Events events;
   events.push_back(std::make_unique<Dish>("eggs", 600ms));
   events.push_back(std::make_unique<Dish>("tea", 200ms));
   events.push_back(std::make_unique<Dish>("toast", 400ms));
-  run(events, argc > 1 ? argv[1] : "sleep");
+  run(events, how);
 }

@@ -33,6 +33,10 @@ TEST(Trace, NarratesEachStepInColumns) {
 
 TEST(Trace, IsOffForZero) { EXPECT_THAT(trace_of(one_timer, "0"), IsEmpty()); }
 
+TEST(Trace, PointsOutALoopThatWasNeverRun) {
+  EXPECT_THAT(trace_of([] { EventLoop{}.add<Probe>(); }), Contains(HasSubstr("is run() missing?")));
+}
+
 TEST(Trace, IndentsANestedLoop) {
   const Log trace = trace_of([] { EventLoop{}.run([] { add<TimerEvent>(0s, one_timer); }); });
   EXPECT_THAT(trace, AllOf(Contains(HasSubstr("| loop 1 ")), Contains(HasSubstr("|   loop 2 "))));

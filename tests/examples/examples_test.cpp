@@ -89,6 +89,19 @@ TEST(Examples, DaemonsRunUntilStopped) {
   EXPECT_THAT(service.output, AllOf(HasSubstr("worker leaving"), HasSubstr("up for")));
 }
 
+// tests/check-docs replays the tutorial's sessions as scripts. At a prompt, gdb works differently.
+TEST(Debugger, AtThePromptStepEntersTheCallbackAndNextLeavesIt) {
+  const Command gdb{
+      .argv = {"make", "debug", "EXAMPLE=hello", "GDB_FLAGS=-nx"},
+      .env = {{"MAKEFLAGS", ""}, {"FLAVOUR", "debug"}},
+      .input = "break eventloop::TimerEvent::trigger\ncontinue\nstep\nnext\nnext\nquit\n"};
+  const ProcessOutput session = run_program(gdb);
+  EXPECT_THAT(session.out,
+              testing::ContainsRegex("operator\\(\\).*hello.cpp.*ring.*TimerEvent::trigger"));
+  EXPECT_THAT(session.out + session.err,
+              AllOf(Not(HasSubstr("std_function")), Not(HasSubstr("Traceback"))));
+}
+
 TEST(Procfile, RunsAFileAsPeopleSaveItAndStopsOnCtrlC) {
   const TempDir dir;
   dir.write("data", "here\n");

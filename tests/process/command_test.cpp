@@ -52,6 +52,7 @@ TEST(Command, ALaunchFailureNamesItsRealCause) {
   EXPECT_EQ(launch_error({{"no-such-tool"}}), "run no-such-tool: No such file or directory");
   EXPECT_EQ(launch_error({{"ls"}, "/no-such"}),
             "enter directory /no-such: No such file or directory");
+  EXPECT_THAT(launch_error({{"ls -l"}}), HasSubstr("each word by itself"));
   EXPECT_THAT(launch_error({{dir.write("plain", "")}}), HasSubstr("plain: Permission denied"));
   EXPECT_THAT(launch_error({{script(dir, "#!/bin/sh\r\n")}}), HasSubstr("CRLF"));
   EXPECT_THAT(launch_error({{script(dir, "echo\n")}}), HasSubstr("needs a #! line"));

@@ -20,7 +20,7 @@ void cook_all(std::vector<Dish>& dishes) {
 }
 
 int main() {
-  std::vector<Dish> dishes{{600}, {200}, {400}};
+  std::vector<Dish> dishes{{200}, {600}, {400}};
   cook_all(dishes);
   for (const Dish& dish : dishes) {
     expect(dish.ready_at > 0 && dish.ready_at <= now, "A dish is raw.");

@@ -1,36 +1,43 @@
 // A solution to ../03_loop.cpp.
 
 #include <list>
+#include <memory>
 
 #include "../expect.hpp"
 
 std::string story;
 
 struct Event {
-  char name;
+  std::string name;
   int ticks_left;
-  bool tick() { return --ticks_left == 0; }
-  void trigger() const { story += std::string{"trigger "} + name + ", "; }
-  void cleanup() const { story += std::string{"cleanup "} + name + ", "; }
+  bool tick() {
+    story += "tick " + name + ", ";
+    return --ticks_left == 0;
+  }
+  void trigger() const { story += "trigger " + name + ", "; }
+  void cleanup() const { story += "cleanup " + name + ", "; }
 };
 
-void run(std::list<Event>& events) {
+void run(std::list<std::unique_ptr<Event>>& events) {
   while (!events.empty()) {
-    for (auto event = events.begin(); event != events.end();) {
-      if (!event->tick()) {
-        ++event;
-        continue;
-      }
+    for (std::unique_ptr<Event>& event : events) {
+      if (!event->tick()) continue;
       event->trigger();
       event->cleanup();
-      event = events.erase(event);
+      event = nullptr;
     }
+    events.remove(nullptr);
   }
 }
 
 int main() {
-  std::list<Event> events{{'a', 3}, {'b', 1}};
+  std::list<std::unique_ptr<Event>> events;
+  for (const Event& event : {Event{"a", 2}, Event{"b", 1}, Event{"c", 1}}) {
+    events.push_back(std::make_unique<Event>(event));
+  }
   run(events);
-  const std::string wanted = "trigger b, cleanup b, trigger a, cleanup a, ";
+  const std::string wanted =
+      "tick a, tick b, trigger b, cleanup b, tick c, trigger c, cleanup c, "
+      "tick a, trigger a, cleanup a, ";
   expect(story == wanted, "Wanted: " + wanted + "\nGot:    " + story);
 }

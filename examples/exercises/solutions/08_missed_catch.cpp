@@ -6,13 +6,17 @@
 
 using namespace eventloop;
 
-int main() {
+std::string load_settings(const std::string& path) {
   EventLoop loop;
   std::string settings;
-  loop.add<ReadFileEvent>("no-such-settings.txt", [&](Result<std::string> file) {
-    settings = file ? file.value() : "defaults";
-  });
+  loop.add<ReadFileEvent>(
+      path, [&](Result<std::string> file) { settings = file ? file.value() : "defaults"; });
   loop.run();
+  return settings;
+}
 
-  expect(settings == "defaults", "The settings should be \"defaults\".");
+int main() {
+  expect(load_settings("no-such-file") == "defaults", "A missing file should give \"defaults\".");
+  expect(load_settings("/proc/sys/kernel/ostype") == "Linux\n",
+         "A real file should give its text.");
 }

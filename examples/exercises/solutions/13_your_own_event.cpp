@@ -38,9 +38,12 @@ int main() {
     });
   }
   int passes = 0;
-  while (loop.step()) ++passes;
+  while (loop.step()) ++passes;  // As run() does, but counting.
 
-  expect(*fired_at == 12s, "The callback should run at 12 s: 5 s after the last noise.");
+  expect(*fired_at != forever, "The callback never ran. Which step calls it?");
+  expect(*fired_at == 12s, "It ran at " + std::to_string(*fired_at / 1s) +
+                               " s, and not at 12 s: 5 s after the last noise.");
   expect(passes < 20, "It polls. Tell the loop when to ask again.");
-  expect(fired_at.use_count() == 1, "It is over, but still holds the callback and its captures.");
+  expect(fired_at.use_count() == 1,
+         "It is over, but still holds the callback and its captures: see cleanup().");
 }
