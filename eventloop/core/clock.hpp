@@ -33,13 +33,16 @@ class Clock {
   explicit Clock(Time time) : time_(time) {}
 
   bool is_virtual() const { return time_ == Time::Virtual; }
-  TimePoint now() const { return is_virtual() ? virtual_now_ : std::chrono::steady_clock::now(); }
+  TimePoint now() const {
+    return is_virtual() ? latest_ : latest_ = std::chrono::steady_clock::now();
+  }
+  bool has_reached(TimePoint time) const { return latest_ >= time || now() >= time; }
   Duration until(TimePoint deadline) const;  // Zero once it has passed.
-  void jump(Duration duration) { virtual_now_ += duration; }
+  void jump(Duration duration) { latest_ += duration; }
 
  private:
   Time time_;
-  TimePoint virtual_now_{};
+  mutable TimePoint latest_{};  // What now() last said.
 };
 
 }  // namespace detail

@@ -51,6 +51,9 @@ class EventLoop {
 
   TimePoint now() const { return clock_.now(); }
 
+  // now() >= time, without reading the clock when an earlier reading settles it.
+  bool has_reached(TimePoint time) const { return clock_.has_reached(time); }
+
   // "Why has my program not ended?": describe() of each event that keeps the loop alive.
   std::vector<std::string> pending() const;
 

@@ -16,7 +16,7 @@ Next TimerEvent::start() {
 Next TimerEvent::tick() {
   // After a restart, queue up again even if due: we were woken in the old deadline's turn.
   const bool out_of_turn = std::exchange(restarted_, false);
-  if (out_of_turn || loop().now() < deadline_) return Next::at(deadline_);
+  if (out_of_turn || !loop().has_reached(deadline_)) return Next::at(deadline_);
   return Next::done();
 }
 
