@@ -40,13 +40,18 @@ void Connection::write(TimePoint now) {
 }
 
 void Connection::read(TimePoint now) {
+  if (now < gather_until_) return;
   std::array<char, detail::max_piece> buffer;
   const ssize_t count = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
-  is_trickling_ = count > 0 && count < 4096;
   if (count > 0) {
     input_.append(buffer.data(), static_cast<std::size_t>(count));
     handle_replies();
     silent_since_.reset();
+    // The server sends each small reply by itself, and waking us for every one takes a quarter of
+    // its time. So while many are still to come, they are left to gather for a moment.
+    if (count < 4096 && in_flight_.size() >= 64) {
+      gather_until_ = now + std::chrono::microseconds{200};
+    }
   } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
     throw std::system_error(Error::ConnectionLost,
                             count == 0 ? "closed" : detail::errno_error("recv").what());
@@ -69,13 +74,10 @@ void Connection::handle_replies() {
   input_.erase(0, input_.size() - rest.size());
 }
 
-// Always reading: a server that cannot send its replies stops reading our commands. But it sends
-// each small reply by itself, and waking us for every one takes a quarter of its time. So while
-// many are still to come, they are left to gather for a moment.
+// Reading goes on while we write: a server that cannot send its replies stops taking our commands.
 Next Connection::waits(TimePoint now) {
-  const bool let_them_gather = is_trickling_ && in_flight_.size() >= 64;
-  Next next = let_them_gather ? Next::at(now + std::chrono::microseconds{200})
-                              : Next::when_readable(socket_) | Next::at(deadline());
+  Next next = now < gather_until_ ? Next::at(gather_until_)
+                                  : Next::when_readable(socket_) | Next::at(deadline());
   if (!output_.empty()) next |= Next::when_writable(socket_);
   return next;
 }

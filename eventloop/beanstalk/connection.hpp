@@ -48,7 +48,7 @@ class Connection {
   std::size_t written_ = 0;
   bool is_full_ = false;  // The socket did not take all of the last write.
   std::string input_;
-  bool is_trickling_ = false;              // The last read found a little.
+  TimePoint gather_until_;
   std::optional<TimePoint> silent_since_;  // While a reply is owed.
 };
 
