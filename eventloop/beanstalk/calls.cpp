@@ -191,17 +191,19 @@ void Client::pause_queue(const std::string& name, Duration duration, Done callba
 }
 
 void Client::show(wire::Command peek, ShowOptions options, MaybeJob callback) {
-  auto peeked = [this, options,
-                 callback = empty_if_not_found(std::move(callback))](Result<Reply> reply) {
-    if (!reply) return answer<Job>(callback, reply.error());
+  Request looking{.command = std::move(peek), .on_reply = {}, .has_sequel = options.stats};
+  const Callback<Job> then = empty_if_not_found(std::move(callback));
+  looking.on_reply = [this, options, then](Result<Reply> reply) {
+    if (!reply) return answer<Job>(then, reply.error());
     Job job{reply.value().number, std::move(reply.value().text)};
-    if (!options.stats) return answer<Job>(callback, std::move(job));
-    connection_->send(request(wire::command(wire::stats_job, {std::to_string(job.id)}), callback,
-                              [job](const Reply& stats) {
-                                return Job{job.id, job.body, its_stats(stats)};
-                              }));
+    if (!options.stats) return answer<Job>(then, std::move(job));
+    const auto with_stats = [job](const Reply& stats) {
+      return Job{job.id, job.body, its_stats(stats)};
+    };
+    connection_->send(
+        request(wire::command(wire::stats_job, {std::to_string(job.id)}), then, with_stats));
   };
-  enqueue({{std::move(peek), std::move(peeked), options.stats}});
+  enqueue({std::move(looking)});
 }
 
 void Client::show_job(JobId id, ShowOptions options, MaybeJob callback) {

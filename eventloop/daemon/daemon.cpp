@@ -134,9 +134,8 @@ void Daemon::wind_down() {
 
 // The loop must not turn after this: a plugin's events and listeners would outlive its tear-down.
 void Daemon::tear_down_plugins() {
-  for (auto plugin = plugins_.rbegin(); plugin != plugins_.rend(); ++plugin) {
-    call_in_loop([&] { (*plugin)->tear_down(*this); });
-  }
+  std::for_each(plugins_.rbegin(), plugins_.rend(),
+                [this](const auto& plugin) { call_in_loop([&] { plugin->tear_down(*this); }); });
 }
 
 std::vector<std::shared_ptr<Event>> Daemon::stop_children() {

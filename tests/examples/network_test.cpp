@@ -63,6 +63,7 @@ class WorkQueue : public testing::Test {
 TEST_F(WorkQueue, DoesEveryJobAtLeastOnceWhileWorkersAreKilled) {
   std::mt19937 random{1};
   const std::string pid = std::to_string(daemon.child->pid());
+  const std::string list_of_children = "/proc/" + pid + "/task/" + pid + "/children";
   int kills = 0;
   for (int job = 1; job <= 10'000; ++job) {
     client->queue(job % 100 == 0 ? "5" : "0");
@@ -70,7 +71,7 @@ TEST_F(WorkQueue, DoesEveryJobAtLeastOnceWhileWorkersAreKilled) {
     for (const auto leave = random() % 400; jobs_that_are("ready") > static_cast<int>(leave);) {
       daemon.loop.step(1ms);
     }
-    std::istringstream children{content_of("/proc/" + pid + "/task/" + pid + "/children")};
+    std::istringstream children{content_of(list_of_children)};
     const std::vector<pid_t> workers{std::istream_iterator<pid_t>{children}, {}};
     if (!workers.empty()) {
       kills += static_cast<int>(::kill(workers[random() % workers.size()], SIGKILL) == 0);

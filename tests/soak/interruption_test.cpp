@@ -34,21 +34,22 @@ std::size_t shorten(std::size_t size) {
 }  // namespace
 
 // NOLINTBEGIN(*-reserved-identifier,*-macro-parentheses)
-#define WRAP(name, parameters, arguments)  \
-  extern "C" decltype(name) __real_##name; \
-  extern "C" auto __wrap_##name parameters { return interrupt() ? -1 : __real_##name arguments; }
+#define WRAP(Returns, name, parameters, arguments) \
+  extern "C" decltype(name) __real_##name;         \
+  extern "C" Returns __wrap_##name parameters { return interrupt() ? -1 : __real_##name arguments; }
 
-WRAP(read, (int fd, void* to, size_t size), (fd, to, shorten(size)))
-WRAP(write, (int fd, const void* from, size_t size), (fd, from, shorten(size)))
-WRAP(recv, (int fd, void* to, size_t size, int flags), (fd, to, shorten(size), flags))
-WRAP(send, (int fd, const void* from, size_t size, int flags), (fd, from, shorten(size), flags))
-WRAP(preadv2, (int fd, const iovec* to, int count, off_t at, int flags),
+WRAP(ssize_t, read, (int fd, void* to, size_t size), (fd, to, shorten(size)))
+WRAP(ssize_t, write, (int fd, const void* from, size_t size), (fd, from, shorten(size)))
+WRAP(ssize_t, recv, (int fd, void* to, size_t size, int flags), (fd, to, shorten(size), flags))
+WRAP(ssize_t, send, (int fd, const void* from, size_t size, int flags),
+     (fd, from, shorten(size), flags))
+WRAP(ssize_t, preadv2, (int fd, const iovec* to, int count, off_t at, int flags),
      (fd, std::array{iovec{to->iov_base, shorten(to->iov_len)}}.data(), count, at, flags))
-WRAP(poll, (pollfd * fds, nfds_t count, int timeout), (fds, count, timeout))
-WRAP(ppoll, (pollfd * fds, nfds_t count, const timespec* timeout, const sigset_t* mask),
+WRAP(int, poll, (pollfd * fds, nfds_t count, int timeout), (fds, count, timeout))
+WRAP(int, ppoll, (pollfd * fds, nfds_t count, const timespec* timeout, const sigset_t* mask),
      (fds, count, timeout, mask))
-WRAP(epoll_wait, (int fd, epoll_event* to, int count, int timeout), (fd, to, count, timeout))
-WRAP(waitid, (idtype_t kind, id_t id, siginfo_t* to, int options), (kind, id, to, options))
+WRAP(int, epoll_wait, (int fd, epoll_event* to, int count, int timeout), (fd, to, count, timeout))
+WRAP(int, waitid, (idtype_t kind, id_t id, siginfo_t* to, int options), (kind, id, to, options))
 // NOLINTEND(*-reserved-identifier,*-macro-parentheses)
 
 namespace {
