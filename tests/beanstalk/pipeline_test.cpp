@@ -119,8 +119,9 @@ TEST_F(Reconnecting, InMidRunEachCallIsAnsweredExactlyOnce) {
   server.restart();
   loop.run();
   std::vector<std::error_code> phases;
-  for (const auto& answer : answers) phases.push_back(answer.code());
-  phases.erase(std::unique(phases.begin(), phases.end()), phases.end());
+  for (const auto& answer : answers) {
+    if (phases.empty() || phases.back() != answer.code()) phases.push_back(answer.code());
+  }
   EXPECT_THAT(phases, ElementsAre(std::error_code{}, Error::ConnectionLost, Error::NotSent));
   EXPECT_EQ(put("after"), 1U);
 }

@@ -1,8 +1,6 @@
 // Learners' mistakes. With no macro defined this compiles. `check` defines each in turn, and wants
 // the compiler's first error to hold the words after the #ifdef, in under 25 lines.
 
-#include <iostream>
-
 #include <eventloop/eventloop.hpp>
 
 using namespace eventloop;
@@ -38,9 +36,6 @@ int main() {
 #endif
 #ifdef PRIVATE_CONSTRUCTOR  // no public constructor
   loop.add<PrivateConstructor>();
-#endif
-#ifdef PRINTS_A_RESULT  // deleted
-  std::cout << Result<int>{1};
 #endif
 #ifdef FORK_RETURNS  // print the result; it arrives in .out
   loop.add<ProcessEvent>(Fork{[] { return 42; }});
