@@ -7,11 +7,12 @@ EXAMPLE ?= tour
 # ---- Flavours: each compiler and flavour has its own folder, so their objects never mix.
 
 # UBSan's vptr check is off because it needs a spare descriptor, and some tests leave none.
+# Under ASan, g++ 12 wrongly finds uninitialised values in <regex>; the other flavours keep that warning.
 FLAVOUR        ?= debug
 debug_flags    := -O0 -g
 release_flags  := -O2 -fPIC -fno-semantic-interposition
 sanitize_flags := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-sanitize_flags += -fno-sanitize=vptr
+sanitize_flags += -fno-sanitize=vptr -Wno-maybe-uninitialized -Wno-unknown-warning-option
 coverage_flags := -O0 --coverage -include tests/support/coverage.hpp
 
 FLAGS    := -std=c++20 -Wall -Wextra -Wconversion $($(FLAVOUR)_flags) $(CXXFLAGS)

@@ -1,5 +1,5 @@
 // Learners' mistakes. With no macro defined this compiles. `check` defines each in turn, and wants
-// the compiler's first error to hold the words after the #ifdef, in under 25 lines.
+// the compiler's first error to hold the words after the #ifdef, in under 25 lines (clang: 40).
 
 #include <eventloop/eventloop.hpp>
 
