@@ -34,7 +34,7 @@ void Client::assign(detail::Delay timeout, MaybeJob callback) {
   callback = detail::required(std::move(callback));
   if (state_ == State::Open) {
     assigns_.emplace(turn, std::move(callback));
-    return enqueue({reserve(turn, 0s)});
+    return enqueue(reserve(turn, 0s));
   }
   // Were it served, a worker that always asks for one more would never let quit() finish.
   if (is_telling_of_quit_) throw std::logic_error("assign() gave Error::Quitting: stop asking");
@@ -69,7 +69,7 @@ void Client::note_reserve(Turn turn, Result<wire::Reply> reply) {
 }
 
 void Client::ask_again(Duration server_waits) {
-  unsent_.push_back({reserve(waiting_.extract(waiting_.begin()).value(), server_waits)});
+  unsent_.push_back(reserve(waiting_.extract(waiting_.begin()).value(), server_waits));
 }
 
 void Client::end_assign(Turn turn, Result<std::optional<Job>> result) {

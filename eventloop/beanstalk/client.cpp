@@ -8,7 +8,6 @@
 #include "eventloop/events/errors.hpp"
 
 namespace eventloop::beanstalk {
-
 namespace {
 
 using namespace std::chrono_literals;
@@ -28,6 +27,12 @@ class Callbacks : public Event {
 
   std::function<void()> run_;
 };
+
+// Carrying on with the wrong queues would be worse than having no connection.
+void hang_up_if_refused(const Result<wire::Reply>& reply) {
+  if (reply || reply.error().code() != Error::OutOfMemory) return;
+  throw std::system_error(Error::ConnectionLost, reply.error().what());
+}
 
 }  // namespace
 
@@ -92,25 +97,26 @@ void Client::run_callbacks() {
 }
 
 void Client::send() {
-  if (state_ == State::Quitting && backlog_ == 0) {
-    state_ = connection_ ? State::Closing : State::Closed;
-    if (connection_) {
-      connection_->send(
-          {wire::command(wire::quit), [this](const auto&) { state_ = State::Closed; }});
-    }
-  }
+  if (state_ == State::Quitting && backlog_ == 0) close();
   if (!connection_) return connect();
   for (; !unsent_.empty() && connection_->takes_more(); unsent_.pop_front()) {
-    Call& call = unsent_.front();
-    if (call.change_state) call.change_state();
-    if (call.job && held_.is_stale(*call.job)) {
-      call.request.on_reply(std::system_error(Error::StaleJob, "job " + std::to_string(*call.job)));
+    Request& request = unsent_.front();
+    chosen_.note(request.command);
+    if (request.job && held_.is_stale(*request.job)) {
+      request.on_reply(std::system_error(Error::StaleJob, "job " + std::to_string(*request.job)));
     } else {
-      connection_->send(std::move(call.request));
+      connection_->send(std::move(request));
     }
   }
   connection_->write(loop().now());
   if (!unsent_.empty() && connection_->takes_more()) wake();
+}
+
+// The server answers "quit" by closing its end, and by then it has let go of our jobs.
+void Client::close() {
+  state_ = connection_ ? State::Closing : State::Closed;
+  if (!connection_) return;
+  connection_->send({wire::command(wire::quit), [this](const auto&) { state_ = State::Closed; }});
 }
 
 void Client::connect() {
@@ -120,38 +126,25 @@ void Client::connect() {
     wake();
     if (!socket) return fail_unsent(socket.error());
     connection_.emplace(std::move(socket.value()), options_.reply_timeout);
-    restore_queues();
+    for (const wire::Command& command : chosen_.commands_to_restore()) {
+      connection_->send({command, hang_up_if_refused});
+    }
   });
   connecting_->keep_loop_alive(false);
 }
 
-// A new connection uses and watches "default" only.
-void Client::restore_queues() {
-  const auto repeat = [this](const wire::Verb& verb, const std::string& name) {
-    connection_->send({wire::command(verb, {name}), [](const Result<wire::Reply>& reply) {
-                         if (reply || reply.error().code() != Error::OutOfMemory) return;
-                         throw std::system_error(Error::ConnectionLost,
-                                                 reply.error().what());  // Not the wrong queue.
-                       }});
-  };
-  if (selected_ != "default") repeat(wire::use, selected_);
-  for (const std::string& name : watched_) {
-    if (name != "default") repeat(wire::watch, name);
-  }
-  if (!watched_.contains("default")) repeat(wire::ignore, "default");
-}
-
 // A select_queue() counts even so. If it were forgotten, later jobs would go to the wrong queue.
 void Client::fail_unsent(const std::system_error& error) {
-  for (const Call& call : std::exchange(unsent_, {})) {
-    if (call.change_state) call.change_state();
-    call.request.on_reply(error);
+  for (const Request& request : std::exchange(unsent_, {})) {
+    chosen_.note(request.command);
+    request.on_reply(error);
   }
 }
 
-void Client::enqueue(Call call) {
+void Client::enqueue(Request request, std::optional<JobId> job) {
   require_open();
-  unsent_.push_back(std::move(call));
+  request.job = job;
+  unsent_.push_back(std::move(request));
   ++backlog_;
   keep_loop_alive(true);
   wake();

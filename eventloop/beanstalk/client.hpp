@@ -14,6 +14,7 @@
 
 #include <set>
 
+#include "eventloop/beanstalk/chosen_queues.hpp"
 #include "eventloop/beanstalk/connection.hpp"
 #include "eventloop/beanstalk/held_jobs.hpp"
 #include "eventloop/eventloop.hpp"
@@ -42,7 +43,7 @@ class Client : public Event {
   void queue(std::string_view body, Callback<JobId> callback = {}) {
     queue(body, {}, std::move(callback));
   }
-  void queue(std::string_view body, const JobOptions& options, Callback<JobId> callback = {});
+  void queue(std::string_view body, const JobOptions& given, Callback<JobId> callback = {});
 
   // Working. The first two answer with the number of queues now watched.
   void watch_queue(const std::string& name, Callback<std::size_t> callback = {});
@@ -92,12 +93,6 @@ class Client : public Event {
  private:
   enum class State { Open, Quitting, Closing, Closed };
 
-  struct Call {
-    Request request;
-    std::optional<JobId> job{};            // Refuse the call if this has gone stale.
-    std::function<void()> change_state{};  // What a new connection must repeat, sent or not.
-  };
-
   // An assign's deadline, and its number: among equal deadlines the oldest goes first.
   using Turn = std::pair<TimePoint, std::uint64_t>;
 
@@ -110,13 +105,13 @@ class Client : public Event {
   void run_callbacks();
   void send();
   void connect();
-  void restore_queues();
+  void close();
   void fail_unsent(const std::system_error& error);
-  void enqueue(Call call);
+  void enqueue(Request request, std::optional<JobId> job = {});
   void require_open() const;
 
-  // Callbacks are put aside, and run from one place. They call back into the client,
-  // which must not happen while it is half-way through a reply.
+  // Callbacks are put aside, and run from one place. They call back into the client, which must not
+  // happen while it is half-way through a reply.
   template <class T>
   void answer(Callback<T> callback, Result<T> result) {
     answers_.emplace_back([callback = std::move(callback), result = std::move(result)]() mutable {
@@ -134,12 +129,14 @@ class Client : public Event {
 
   // calls.cpp: the rest of the vocabulary.
   template <class T, class Decode>
-  Request request(wire::Command command, Callback<T> callback, Decode decode);
-  Request giving_back(JobId id, wire::Command command, Done callback);
-  void with_priority(JobId id, std::optional<std::int64_t> priority,
-                     const std::function<wire::Command(const std::string&)>& command,
-                     Done callback);
-  Request restore_next(std::size_t restored, std::size_t at_most, Callback<std::size_t> callback);
+  Request request(wire::Command to_send, Callback<T> callback, Decode decode);
+  template <class T, class Decode>
+  void call(wire::Command to_send, Callback<T> callback, Decode decode);
+  Request giving_back(JobId id, wire::Command to_send, Done callback);
+  void give_back_with(std::optional<std::int64_t> priority, JobId id,
+                      const std::function<wire::Command(const std::string&)>& command_for,
+                      const Done& callback);
+  Request restore_next(std::size_t done, std::size_t most, Callback<std::size_t> callback);
   void show(wire::Command peek, ShowOptions options, MaybeJob callback);
   std::string text_of(JobId id) const { return std::to_string(held_.on_server(id)); }
   std::string text_of(const std::optional<JobDelay>& given) const;
@@ -149,13 +146,12 @@ class Client : public Event {
   std::shared_ptr<Event> connecting_;
   std::shared_ptr<Event> callbacks_;
   std::optional<Connection> connection_;
-  std::deque<Call> unsent_;
+  std::deque<Request> unsent_;
   std::deque<std::function<void()>> answers_;  // Callbacks with their results, ready to run.
   std::size_t backlog_ = 0;
   std::vector<Done> on_quit_;
 
-  std::string selected_ = "default";
-  std::set<std::string> watched_{"default"};
+  ChosenQueues chosen_;
   HeldJobs held_;
 
   std::map<Turn, MaybeJob> assigns_;  // All that are unanswered ...

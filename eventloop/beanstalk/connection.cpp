@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "eventloop/core/text.hpp"
 #include "eventloop/events/callback.hpp"
 #include "eventloop/events/errors.hpp"
 
@@ -15,11 +16,11 @@ Connection::Connection(Fd socket, Duration reply_timeout)
 // More than a socket can hold would only be a second copy of the backlog.
 bool Connection::takes_more() const {
   constexpr std::size_t enough = std::size_t{1} << 20U;
-  return output_.size() - written_ < enough && (is_idle() || !in_flight_.back().has_sequel);
+  return output_.size() < enough && (is_idle() || in_flight_.back().sequel == Request::NoSequel);
 }
 
 void Connection::send(Request request) {
-  output_ += request.command.bytes;
+  output_.append(request.command.bytes);
   detail::release(request.command.bytes);
   in_flight_.push_back(std::move(request));
 }
@@ -28,15 +29,13 @@ void Connection::send(Request request) {
 void Connection::write(TimePoint now) {
   if (!silent_since_ && !is_idle()) silent_since_ = now;
   if (output_.empty()) return;
-  const std::string_view rest = std::string_view{output_}.substr(written_);
-  const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
-  if (count > 0) written_ += static_cast<std::size_t>(count);
+  const ssize_t count = ::send(socket_.get(), output_.bytes().data(), output_.size(), MSG_NOSIGNAL);
+  if (count > 0) output_.take(static_cast<std::size_t>(count));
   // A broken connection is left for read() to report, after the replies that did arrive.
-  if (count < 0 && errno != EAGAIN && errno != EINTR) written_ = output_.size();
+  if (count < 0 && errno != EAGAIN && errno != EINTR) output_ = {};
   // Room in a socket that was full shows that the server is at work on a large body.
   if (is_full_ && count > 0) silent_since_ = now;
-  is_full_ = written_ < output_.size();
-  if (written_ * 2 >= output_.size()) output_.erase(0, std::exchange(written_, 0));
+  is_full_ = !output_.empty();
 }
 
 void Connection::read(TimePoint now) {
@@ -44,7 +43,7 @@ void Connection::read(TimePoint now) {
   std::array<char, detail::max_piece> buffer;
   const ssize_t count = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
   if (count > 0) {
-    input_.append(buffer.data(), static_cast<std::size_t>(count));
+    input_.append({buffer.data(), static_cast<std::size_t>(count)});
     handle_replies();
     silent_since_.reset();
     // The server sends each small reply by itself, and waking us for every one takes a quarter of
@@ -63,7 +62,7 @@ void Connection::read(TimePoint now) {
 }
 
 void Connection::handle_replies() {
-  std::string_view rest = input_;
+  std::string_view rest = input_.bytes();
   while (std::optional<wire::Reply> reply = wire::take_reply(rest)) {
     if (is_idle()) throw std::system_error(Error::BadReply, "got a reply that nobody asked for");
     // It stays in flight until it has been handled, so that fail() answers it if this throws.
@@ -71,7 +70,7 @@ void Connection::handle_replies() {
     request.on_reply(wire::interpret(*request.command.verb, std::move(*reply)));
     in_flight_.pop_front();
   }
-  input_.erase(0, input_.size() - rest.size());
+  input_.take(input_.size() - rest.size());
 }
 
 // Reading goes on while we write: a server that cannot send its replies stops taking our commands.

@@ -12,14 +12,19 @@
 
 #include "eventloop/beanstalk/wire.hpp"
 #include "eventloop/core/next.hpp"
+#include "eventloop/events/byte_queue.hpp"
 
 namespace eventloop::beanstalk {
 
 struct Request {
+  // A sequel is a further request that on_reply may send. No later request may overtake it.
+  enum Sequel { NoSequel, HasSequel };
+
   wire::Command command;
   std::function<void(Result<wire::Reply>)> on_reply;  // Called exactly once. It runs no user code.
-  bool has_sequel = false;  // on_reply may send another, which no later request may overtake.
-  Duration server_waits{};  // How long the server may rightly take.
+  Sequel sequel = NoSequel;
+  Duration server_waits{};     // How long the server may rightly take.
+  std::optional<JobId> job{};  // The client refuses the request if this id has gone stale.
 };
 
 class Connection {
@@ -44,10 +49,9 @@ class Connection {
   Fd socket_;
   Duration reply_timeout_;
   std::deque<Request> in_flight_;
-  std::string output_;
-  std::size_t written_ = 0;
+  detail::ByteQueue output_;
   bool is_full_ = false;  // The socket did not take all of the last write.
-  std::string input_;
+  detail::ByteQueue input_;
   TimePoint gather_until_;
   std::optional<TimePoint> silent_since_;  // While a reply is owed.
 };

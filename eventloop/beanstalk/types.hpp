@@ -38,8 +38,7 @@ struct Options {
   Duration time_to_run = std::chrono::seconds{60};
 };
 
-// A length of time, or the moment when it ends. The server counts whole seconds, so it is rounded
-// up.
+// A length of time, or the moment when it ends. It is rounded up to whole seconds.
 using JobDelay = std::variant<Duration, TimePoint, std::chrono::system_clock::time_point>;
 
 struct JobOptions {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "eventloop/core/trace.hpp"
+#include "eventloop/core/text.hpp"
 #include "eventloop/events/errors.hpp"
 
 namespace eventloop::beanstalk::wire {

@@ -5,8 +5,8 @@
 //   loop.run();  // Returns at once, with loop.now() a day later.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
-#include <string>
 
 namespace eventloop {
 
@@ -25,9 +25,6 @@ inline TimePoint after(TimePoint time, Duration delay) {
   return delay >= never - time ? never : time + delay;
 }
 
-// "0.25 ms", "100 ms", "2 s" or "ever", to follow the word "for".
-std::string to_text(Duration duration);
-
 class Clock {
  public:
   explicit Clock(Time time) : time_(time) {}
@@ -37,7 +34,11 @@ class Clock {
     return is_virtual() ? latest_ : latest_ = std::chrono::steady_clock::now();
   }
   bool has_reached(TimePoint time) const { return latest_ >= time || now() >= time; }
-  Duration until(TimePoint deadline) const;  // Zero once it has passed.
+  Duration until(TimePoint time) const {
+    if (time == never) return forever;
+    const TimePoint from = now();
+    return std::max(time, from) - from;
+  }
   void jump(Duration duration) { latest_ += duration; }
 
  private:

@@ -69,12 +69,12 @@ class Event {
 
   enum class Stage : std::uint8_t { New, Waiting, Ready, Running, Removed };
 
-  EventLoop* loop_ = nullptr;
   std::uint64_t number_ = 0;         // 1 for the first event added, and so on.
   detail::FdWaits watched_;          // What the poller holds for it.
   TimePoint alarm_ = detail::never;  // What the timer queue holds for it ...
   std::uint32_t alarm_index_ = 0;    // ... and where.
   std::uint32_t roster_index_ = 0;   // Where the roster holds it.
+  EventLoop* loop_ = nullptr;
   Stage stage_ = Stage::New;
   bool active_ = false;
   bool keeps_loop_alive_ = true;

@@ -96,7 +96,7 @@ void EventLoop::visit(Event& event) {
 void EventLoop::wait_for(Event& event, Next& next) {
   if (!event.active()) return;  // It cancelled itself, and so is ready for removal.
   if (event.stage_ == Event::Stage::Running) event.stage_ = Event::Stage::Waiting;
-  const bool always_ready = poller_->watch(event, next.fds_);
+  const bool always_ready = poller_->watch(event, std::move(next.fds_));
   const bool again = always_ready || next.kind_ != Next::Kind::Wait;
   // Virtual time moves only by jumping to a deadline, so a polling event would stop it for ever.
   if (again && clock_.is_virtual()) next |= Next::at(now() + 1ms);
@@ -117,7 +117,7 @@ void EventLoop::remove(Event& event) {
   event.active_ = false;
   if (event.keeps_loop_alive_) --foreground_events_;
   timers_.set(event, detail::never);
-  poller_->unwatch(event);
+  poller_->watch(event, {});
   if (trace_) trace_->cleaning_up(event);
   event.cleanup();
   event.loop_ = nullptr;
@@ -143,14 +143,6 @@ void EventLoop::start(const std::shared_ptr<Event>& added) {
 void EventLoop::wake(Event& event, const char* cause) {
   if (trace_) trace_->woken(event, cause);
   roster_.make_ready(event);
-}
-
-std::vector<std::string> EventLoop::pending() const {
-  std::vector<std::string> names;
-  for (const Event* event : roster_.in_order_added()) {
-    if (event->active() && event->keeps_loop_alive_) names.push_back(event->describe());
-  }
-  return names;
 }
 
 void EventLoop::throw_stuck() const {

@@ -33,11 +33,10 @@ const std::vector<Event*>& Poller::wait(Duration timeout) {
 }
 
 bool Poller::replace(Event& event, FdWaits& waits) {
-  if (is_unchanged(event, waits)) return false;
-  for (const FdWait& wait : waits) release_for(event, wait);  // May throw, so it comes first.
+  for (const FdWait& wait : waits) take_over(event, wait);  // May throw, so it comes first.
   const FdWaits before = std::exchange(event.watched_, std::move(waits));
 
-  // Work out what is wanted now ...
+  // Work out what is wanted now. An old number may have been closed, and belong to someone else.
   for (const FdWait& old : before) {
     if (watch_of(old.number).event == &event) watch_of(old.number).wanted = 0;
   }
@@ -46,7 +45,7 @@ bool Poller::replace(Event& event, FdWaits& waits) {
     watch_of(wait.number).wanted |= wait.direction == Direction::Read ? EPOLLIN : EPOLLOUT;
   }
 
-  // ... and tell the kernel only the difference.
+  // Tell the kernel only the difference, which is usually none.
   for (const FdWait& old : before) {
     if (watch_of(old.number).wanted == 0) forget(old.number);
   }
@@ -55,24 +54,14 @@ bool Poller::replace(Event& event, FdWaits& waits) {
   return always_ready;
 }
 
-// A number alone does not say: it may have been closed and given to a new descriptor.
-bool Poller::is_unchanged(const Event& event, const FdWaits& waits) {
-  const auto is_in_place = [&](const FdWait& wait, const FdWait& old) {
-    const Watch& watch = watch_of(old.number);
-    return wait.number == old.number && wait.direction == old.direction && watch.event == &event &&
-           watch.registered != 0;
-  };
-  return std::equal(waits.begin(), waits.end(), event.watched_.begin(), event.watched_.end(),
-                    is_in_place);
-}
-
-// Takes a descriptor away from whichever other event, in whichever loop, waited on it last.
-void Poller::release_for(const Event& event, const FdWait& wait) {
+// An Fd can pass from one event to another, even in another loop, as when a callback hands a socket
+// on. Its last user may not have been removed yet, so that user's watch is ended here.
+void Poller::take_over(const Event& event, const FdWait& wait) {
   if (watch_of(wait.number).event == &event) return;
   if (const auto last_poller = wait.fd->poller_.lock()) {
-    const Event* const other = last_poller->watch_of(wait.number).event;
-    if (other != nullptr && other->stage_ == Event::Stage::Waiting) {
-      throw std::logic_error("\"" + other->describe() +
+    const Event* const last_user = last_poller->watch_of(wait.number).event;
+    if (last_user != nullptr && last_user->stage_ == Event::Stage::Waiting) {
+      throw std::logic_error("\"" + last_user->describe() +
                              "\" already waits on this Fd: cancel it first, or wait on a dup()");
     }
     last_poller->forget(wait.number);

@@ -1,13 +1,12 @@
 // Which event waits for which descriptor, and the sleep itself: level-triggered epoll. It remembers
 // what the kernel has been told, so an event that gives the same answer again costs no system call.
 //
-//   poller.watch(event, waits);
+//   poller.watch(event, std::move(waits));
 //   for (Event* ready : poller.wait(timeout)) ready->wake();
-//   poller.unwatch(event);
+//   poller.watch(event, {});  // Waits on nothing.
 #pragma once
 
 #include <sys/epoll.h>
-#include <sys/types.h>
 
 #include <vector>
 
@@ -21,13 +20,8 @@ class Poller : public std::enable_shared_from_this<Poller> {
 
   // Takes `waits` in place of what the event waited on before. True when one of them is a
   // descriptor that epoll refuses because it is always ready, such as a disk file or /dev/null.
-  bool watch(Event& event, FdWaits& waits) {
+  bool watch(Event& event, FdWaits&& waits) {
     return !(waits.empty() && event.watched_.empty()) && replace(event, waits);
-  }
-
-  void unwatch(Event& event) {
-    FdWaits nothing;
-    watch(event, nothing);
   }
 
   // For a descriptor that is about to close.
@@ -46,9 +40,8 @@ class Poller : public std::enable_shared_from_this<Poller> {
   };
 
   bool replace(Event& event, FdWaits& waits);
-  bool is_unchanged(const Event& event, const FdWaits& waits);
   Watch& watch_of(int number);
-  void release_for(const Event& event, const FdWait& wait);
+  void take_over(const Event& event, const FdWait& wait);
   bool tell_kernel(int number);
 
   Fd epoll_;

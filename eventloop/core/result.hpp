@@ -30,10 +30,8 @@ class Result {
   }
 
   const std::system_error& error() const {
-    if (*this) {
-      throw std::logic_error("this Result holds no error: test it with if (!result) first");
-    }
-    return std::get<1>(content_);
+    if (!*this) return std::get<1>(content_);
+    throw std::logic_error("this Result holds no error: test it with if (!result) first");
   }
 
   friend void operator<<(std::ostream&, const Result&) = delete;  // Print its value() instead.

@@ -28,9 +28,16 @@ std::shared_ptr<Event> Roster::remove(Event& event) {
 std::vector<Event*> Roster::in_order_added() const {
   std::vector<Event*> sorted;
   for (const auto& event : events_) sorted.push_back(event.get());
-  std::sort(sorted.begin(), sorted.end(),
-            [](Event* a, Event* b) { return a->number_ < b->number_; });
+  std::ranges::sort(sorted, {}, &Event::number_);
   return sorted;
+}
+
+std::vector<std::string> Roster::pending() const {
+  std::vector<std::string> names;
+  for (const Event* event : in_order_added()) {
+    if (event->active() && event->keeps_loop_alive_) names.push_back(event->describe());
+  }
+  return names;
 }
 
 void Roster::make_ready(Event& event) {

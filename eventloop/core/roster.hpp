@@ -19,6 +19,7 @@ class Roster {
   [[nodiscard]] std::shared_ptr<Event> remove(Event& event);  // Hands back our share of it.
   bool empty() const { return events_.empty(); }
   std::vector<Event*> in_order_added() const;
+  std::vector<std::string> pending() const;  // The names of those that keep the loop alive.
 
   void make_ready(Event& event);  // Harmless when it already is.
   Event& take_ready();

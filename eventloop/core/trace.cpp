@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "eventloop/core/event_loop.hpp"
+#include "eventloop/core/text.hpp"
 
 namespace eventloop::detail {
 
@@ -101,33 +102,6 @@ void Trace::say(const Event* event, const std::string& what) const {
   std::fflush(stdout);  // So that in `program 2>&1 | less` a callback's output keeps its place.
   std::fprintf(stderr, "%9.3f ms | %-10s | pass %-4s | %-24s | %s\n", time.count(), loop.c_str(),
                std::to_string(pass_).c_str(), escaped(name, "|").c_str(), what.c_str());
-}
-
-std::string escaped(std::string_view text, std::string_view also) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  const auto is_unsafe = [also](unsigned char code) {
-    return code < ' ' || code == 0x7f || also.find(static_cast<char>(code)) != also.npos;
-  };
-  std::string safe;
-  for (const auto* plain = text.begin(); plain != text.end();) {
-    const auto* const unsafe = std::find_if(plain, text.end(), is_unsafe);
-    safe.append(plain, unsafe);
-    if (unsafe == text.end()) break;
-    const auto code = static_cast<unsigned char>(*unsafe);
-    safe += {'\\', 'x', digits[code / 16U], digits[code % 16U]};
-    plain = unsafe + 1;
-  }
-  return safe;
-}
-
-std::string current_exception_text() {
-  try {
-    throw;
-  } catch (const std::exception& error) {
-    return error.what();
-  } catch (...) {
-    return "something that is not a std::exception";
-  }
 }
 
 }  // namespace eventloop::detail

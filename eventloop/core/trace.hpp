@@ -2,8 +2,7 @@
 // the same without this file: skip it, and every `if (trace_)`, on a first reading.
 //
 //       0.012 ms | loop 1     | pass 0    | #1 timer 100 ms          | added, waits for 100 ms
-//     100.104 ms | loop 1     | pass 1    |                          | slept 100.09 ms, woken by
-//     ... 100.121 ms | loop 1     | pass 1    | #1 timer 100 ms          | woken by its deadline
+//     100.121 ms | loop 1     | pass 1    | #1 timer 100 ms          | woken by its deadline
 //     100.130 ms | loop 1     | pass 1    | #1 timer 100 ms          | ticked, done
 #pragma once
 
@@ -44,11 +43,5 @@ class Trace {
   const Event* busy_event_ = nullptr;  // Whose tick() or trigger() is running ...
   TimePoint busy_since_;               // ... and since when, on the real clock.
 };
-
-// Text made safe for a one-line record: control characters, and those in `also`, become \xNN.
-std::string escaped(std::string_view text, std::string_view also = {});
-
-// What the exception that is being handled has to say.
-std::string current_exception_text();
 
 }  // namespace eventloop::detail

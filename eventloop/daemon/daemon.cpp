@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 
-#include "eventloop/core/trace.hpp"
-#include "eventloop/events/signals.hpp"
+#include "eventloop/core/text.hpp"
 
 namespace eventloop {
 namespace {
@@ -19,9 +17,7 @@ std::atomic<pid_t> process_with_a_daemon = 0;
 }  // namespace
 
 int Daemon::run() {
-  if (state_ != State::New) {
-    throw std::logic_error("this daemon has already been run: make another");
-  }
+  if (state_ != State::New) throw std::logic_error("this daemon has been run: make another");
   if (process_with_a_daemon.exchange(::getpid()) == ::getpid()) {
     throw std::logic_error("another daemon is running in this process: only one can at a time");
   }
@@ -43,9 +39,9 @@ int Daemon::run() {
 // Whatever can fail is tried before going to the background, while there is a terminal to tell.
 void Daemon::prepare_process() {
   std::optional<Fd> handover = detail::Rerun::take_handover();
-  if (auto_restart_interval_ > 0s) rerun_.emplace();
+  if (restart_interval_ > 0s) rerun_.emplace();
   log_.open();
-  if (!pid_path_.empty()) pid_file_.emplace(pid_path_, handover ? std::move(*handover) : Fd{});
+  if (!pid_path_.empty()) pid_file_.emplace(pid_path_, std::move(handover).value_or(Fd{}));
   if (in_background_ && !handover) {
     launcher_ = detail::go_to_background();
     process_with_a_daemon = ::getpid();
@@ -53,7 +49,7 @@ void Daemon::prepare_process() {
     if (pid_file_) pid_file_->write_our_pid();
   }
   if (in_background_) detail::let_go_of_terminal_and_directory();
-  log_.share_stderr();
+  in_background_ ? log_.replace_stderr_with_syslog() : log_.share_stderr();
   loop_.emplace();
 }
 
@@ -78,7 +74,7 @@ void Daemon::start_up() {
     execute_once();
   });
   if (!rerun_) return;
-  loop_->add<TimerEvent>(auto_restart_interval_, [this] {
+  loop_->add<TimerEvent>(restart_interval_, [this] {
     if (ending_ == Ending::NotYet) ending_ = Ending::Restart;
     loop_->quit();
   });
@@ -96,9 +92,9 @@ void Daemon::execute_once() {
 }
 
 void Daemon::watch(int signal) {
-  if (watched_signals_.contains(signal)) return;
+  if (::sigismember(&watched_signals_, signal) == 1) return;
   loop_->add<SignalEvent>(signal, [this, signal] { hear(signal); });
-  watched_signals_.insert(signal);
+  ::sigaddset(&watched_signals_, signal);
 }
 
 void Daemon::hear(int signal) {
@@ -134,26 +130,13 @@ void Daemon::wind_down() {
 
 // The loop must not turn after this: a plugin's events and listeners would outlive its tear-down.
 void Daemon::tear_down_plugins() {
-  std::for_each(plugins_.rbegin(), plugins_.rend(),
-                [this](const auto& plugin) { call_in_loop([&] { plugin->tear_down(*this); }); });
-}
-
-std::vector<std::shared_ptr<Event>> Daemon::stop_children() {
-  const bool skip_grace = stop_signals_heard_ > 1;
-  for (const auto& task : tasks_) task->stop(skip_grace ? 0s : task_grace_);
-  for (const auto& workers : supervisors_) skip_grace ? workers->stop(0s) : workers->stop();
-  std::vector<std::shared_ptr<Event>> children{tasks_.begin(), tasks_.end()};
-  children.insert(children.end(), supervisors_.begin(), supervisors_.end());
-  return children;
+  for (const auto& plugin : plugins_) call_in_loop([&] { plugin->tear_down(*this); });
 }
 
 // A blocked signal waits, even across execve(), until the new program watches it. So none is lost
 // in between, and none meets the default action, which for SIGHUP is death.
 void Daemon::restart() {
-  sigset_t watched;
-  ::sigemptyset(&watched);
-  for (const int signal : watched_signals_) ::sigaddset(&watched, signal);
-  ::pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  ::pthread_sigmask(SIG_BLOCK, &watched_signals_, nullptr);
   guarded([&] { loop_->step(0s); });  // Hears those that came before the block.
   tear_down_plugins();
 
@@ -168,38 +151,7 @@ void Daemon::restart() {
     const Fd none;
     guarded([&] { rerun_->execute(pid_file_ ? pid_file_->file() : none); });
   }
-  ::pthread_sigmask(SIG_UNBLOCK, &watched, nullptr);
-}
-
-std::shared_ptr<ProcessEvent> Daemon::start_task(Program task, ProcessEvent::Callback callback) {
-  if (!callback) {
-    callback = [this](const Result<ProcessOutput>& result) {
-      if (!result) return log(std::string{"a task failed: "} + result.error().what());
-      const ExitStatus& status = result.value().status;
-      if (!status.ok() && !is_shutting_down()) log("a task failed: " + to_string(status));
-    };
-  }
-  std::erase_if(tasks_, [](const auto& old) { return !old->active(); });
-  tasks_.push_back(running_loop().add<ProcessEvent>(std::move(task), std::move(callback)));
-  return tasks_.back();
-}
-
-std::shared_ptr<SupervisorEvent> Daemon::start_workers(SupervisorOptions options,
-                                                       SupervisorEvent::Callback callback) {
-  options.stop_on_signals = false;  // The on_shutdown listeners come first.
-  options.on_exit = [this, announce = std::exchange(options.announce, false),
-                     theirs = std::move(options.on_exit)](const WorkerExit& exit) {
-    const bool is_news = exit.restart_in || (!exit.status.ok() && !is_shutting_down());
-    if (announce && is_news) log("worker " + exit.name + ' ' + to_string(exit));
-    if (theirs) guarded([&] { theirs(exit); });  // Or the other workers would get no grace.
-  };
-  const std::size_t wanted = callback ? 0 : options.workers.size();
-  std::erase_if(supervisors_, [](const auto& old) { return !old->active(); });
-  supervisors_.push_back(
-      running_loop().add<SupervisorEvent>(std::move(options), std::move(callback)));
-  // A worker did not launch, and an exception is on its way: the launcher should wait for that.
-  if (supervisors_.back()->running() < wanted) start_up_is_doomed_ = true;
-  return supervisors_.back();
+  ::pthread_sigmask(SIG_UNBLOCK, &watched_signals_, nullptr);
 }
 
 void Daemon::debug(int level, std::string_view message) {
@@ -218,15 +170,14 @@ void Daemon::guarded(const std::function<void()>& action) {
   }
 }
 
+EventLoop& Daemon::running_loop() {
+  if (loop_ && process_with_a_daemon == ::getpid()) return *loop_;
+  throw std::logic_error("no daemon runs here: start children in initialize() or execute()");
+}
+
 void Daemon::call_in_loop(const std::function<void()>& action) {
   const detail::LoopScope scope{*loop_, detail::LoopScope::Call::Add};  // So that add<>() works.
   guarded(action);
-}
-
-EventLoop& Daemon::running_loop() {
-  if (loop_ && process_with_a_daemon == ::getpid()) return *loop_;
-  throw std::logic_error(
-      "the daemon is not running here: start children in initialize() or execute()");
 }
 
 }  // namespace eventloop

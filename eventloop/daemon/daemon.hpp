@@ -32,16 +32,16 @@ class Daemon {
   Daemon& operator=(const Daemon&) = delete;
   virtual ~Daemon() = default;
 
-  // Settings. Each throws once run() has been called.
-  Daemon& set_loop_interval(detail::Delay interval);  // Start to start. Default: 1 s.
-  Daemon& set_daemonize(bool in_background);
-  Daemon& set_pid_file(const std::filesystem::path& path);
-  Daemon& set_log_file(const std::filesystem::path& path);  // Default: stderr.
-  Daemon& set_verbose(bool copy_log_to_stderr);
-  Daemon& set_debug(bool on);
-  Daemon& set_debug_level(int highest_level_logged);          // Default: 1.
-  Daemon& set_auto_restart_interval(detail::Delay interval);  // Default, and 0: never.
-  Daemon& set_task_grace(detail::Delay grace);                // Default: 5 s.
+  // Settings. Each throws once run() has been called. The defaults are with the members, below.
+  Daemon& set_loop_interval(detail::Delay interval) { return set(interval_, interval); }
+  Daemon& set_daemonize(bool in_background) { return set(in_background_, in_background); }
+  Daemon& set_pid_file(const std::filesystem::path& path) { return set(pid_path_, path); }
+  Daemon& set_log_file(const std::filesystem::path& path) { return set(log_.path, path); }
+  Daemon& set_verbose(bool copy_log_to_stderr) { return set(log_.verbose, copy_log_to_stderr); }
+  Daemon& set_debug(bool on) { return set(debug_, on); }
+  Daemon& set_debug_level(int highest_logged) { return set(debug_level_, highest_logged); }
+  Daemon& set_auto_restart_interval(detail::Delay time) { return set(restart_interval_, time); }
+  Daemon& set_task_grace(detail::Delay grace) { return set(task_grace_, grace); }
 
   // Listeners are called in the order added.
   Daemon& on_init(std::function<void()> listener);
@@ -81,6 +81,13 @@ class Daemon {
     std::function<void(int)> call;
   };
 
+  template <class Setting, class Value>
+  Daemon& set(Setting& setting, const Value& value) {
+    if (state_ != State::New) throw std::logic_error("change a daemon's settings before run()");
+    setting = value;
+    return *this;
+  }
+
   void prepare_process();
   void start_up();
   void execute_once();
@@ -90,14 +97,13 @@ class Daemon {
   std::vector<std::shared_ptr<Event>> stop_children();
   void tear_down_plugins();
   void restart();
-  void guarded(
-      const std::function<void()>& action);  // An exception is logged, and ends the daemon.
+  void guarded(const std::function<void()>& action);  // An exception is logged, and ends us.
   void call_in_loop(const std::function<void()>& action);
-  Daemon& only_before_run();
+  void log_failure(const Result<ProcessOutput>& task);
   EventLoop& running_loop();
 
-  Duration interval_ = std::chrono::seconds{1};
-  Duration auto_restart_interval_{};
+  Duration interval_ = std::chrono::seconds{1};  // Start to start.
+  Duration restart_interval_{};                  // Never.
   Duration task_grace_ = std::chrono::seconds{5};
   std::filesystem::path pid_path_;
   bool in_background_ = false;
@@ -109,7 +115,7 @@ class Daemon {
   std::list<SignalListener> signal_listeners_;
   std::list<std::function<void()>> shutdown_listeners_;
   std::vector<std::shared_ptr<Plugin>> plugins_to_set_up_;
-  std::vector<std::shared_ptr<Plugin>> plugins_;
+  std::list<std::shared_ptr<Plugin>> plugins_;  // The last to be set up is first.
 
   State state_ = State::New;
   Ending ending_ = Ending::NotYet;
@@ -122,7 +128,7 @@ class Daemon {
   detail::Launcher launcher_;
   std::optional<detail::PidFile> pid_file_;
   std::optional<detail::Rerun> rerun_;
-  std::set<int> watched_signals_;
+  sigset_t watched_signals_{};
   std::shared_ptr<Event> beat_;
   std::vector<std::shared_ptr<ProcessEvent>> tasks_;
   std::vector<std::shared_ptr<SupervisorEvent>> supervisors_;

@@ -1,30 +1,28 @@
 #include "eventloop/daemon/log.hpp"
 
 #include <fcntl.h>
+#include <syslog.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdio>
 
-#include "eventloop/core/trace.hpp"
+#include "eventloop/core/text.hpp"
 #include "eventloop/process/pipe.hpp"
 
 namespace eventloop::detail {
 
-void Log::set_path(const std::filesystem::path& path) {
-  path_ = path.empty() ? path : std::filesystem::absolute(path);
-}
-
 void Log::open() {
   daemon_ = ::getpid();
   ::tzset();
-  if (!path_.empty()) file_ = open_file();
+  if (path.empty()) return;
+  path = std::filesystem::absolute(path);
+  file_ = open_file();
 }
 
 // With O_APPEND, writers never overwrite each other, and a truncated file gets no padding.
 Fd Log::open_file() const {
   constexpr int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOCTTY | O_CLOEXEC;
-  return own(::open(path_.c_str(), flags, 0644), "open log", path_.native());
+  return own(::open(path.c_str(), flags, 0644), "open log", path.native());
 }
 
 // Not close-on-exec, or a Fork would lose it. A Command loses it all the same.
@@ -32,15 +30,20 @@ void Log::share_stderr() {
   shared_stderr_ = Fd{::fcntl(STDERR_FILENO, F_DUPFD, STDERR_FILENO + 1)};
 }
 
-void Log::write_to_stderr(std::string_view line) const {
-  write_all(shared_stderr_.is_open() ? shared_stderr_.get() : STDERR_FILENO, line);
+void Log::write_to_stderr(const std::string& line) const {
+  if (!use_syslog_) {
+    write_all(shared_stderr_.is_open() ? shared_stderr_.get() : STDERR_FILENO, line);
+    return;
+  }
+  ::syslog(LOG_DAEMON | LOG_INFO, "%s", line.c_str());
+  ::closelog();  // A Fork would lose the socket, and libc there would go on using its number.
 }
 
 void Log::write(std::string_view message, bool also_to_stderr) {
   const pid_t writer = ::getpid();
   const std::string line = entry(message, writer);
-  const bool is_in_file = !path_.empty() && append(line, writer);
-  if (also_to_stderr || !is_in_file) write_to_stderr(line);
+  const bool is_in_file = !path.empty() && append(line, writer);
+  if (!is_in_file || (also_to_stderr && !use_syslog_)) write_to_stderr(line);
 }
 
 bool Log::append(const std::string& line, pid_t writer) try {
@@ -53,7 +56,7 @@ bool Log::append(const std::string& line, pid_t writer) try {
   text += line;
   const std::size_t written = write_all(own_file.is_open() ? own_file.get() : file_.get(), text);
   if (written > 0) ends_in_mid_line_ = text[written - 1] != '\n';
-  if (written < text.size()) throw errno_error("write log", path_.native());
+  if (written < text.size()) throw errno_error("write log", path.native());
   entries_lost_ = 0;
   return true;
 } catch (const std::system_error& error) {

@@ -9,7 +9,6 @@
 #include <array>
 #include <ctime>
 #include <filesystem>
-#include <string>
 #include <tuple>
 
 #include "eventloop/core/fd.hpp"
@@ -18,8 +17,8 @@ namespace eventloop::detail {
 
 class Log {
  public:
-  void set_path(const std::filesystem::path& path);  // With none, entries go to stderr.
-  void set_verbose(bool verbose) { verbose_ = verbose; }
+  std::filesystem::path path;  // With none, entries go to stderr.
+  bool verbose = false;        // They go there as well.
 
   // Opens the file, or opens it afresh. If that throws, the old one stays in use. Either way, the
   // calling process is the daemon from here on.
@@ -29,19 +28,21 @@ class Log {
   void share_stderr();
   void stop_sharing_stderr() { shared_stderr_.close(); }
 
-  void write(std::string_view message) { write(message, verbose_); }
+  // For the background, where stderr is /dev/null. It gets only the entries that no file has.
+  void replace_stderr_with_syslog() { use_syslog_ = true; }
+
+  void write(std::string_view message) { write(message, verbose); }
   void write(std::string_view message, bool also_to_stderr);
 
  private:
   std::string entry(std::string_view message, pid_t writer);
   bool append(const std::string& line, pid_t writer);
   Fd open_file() const;
-  void write_to_stderr(std::string_view line) const;
+  void write_to_stderr(const std::string& line) const;
 
-  std::filesystem::path path_;
-  bool verbose_ = false;
   Fd file_;
   Fd shared_stderr_;
+  bool use_syslog_ = false;
   pid_t daemon_ = 0;
 
   // Formatting takes as long as writing, so a burst of entries shares one prefix.

@@ -1,5 +1,4 @@
-// A length of time as an argument. Any std::chrono duration converts to it, and the mistakes do
-// not:
+// A length of time as an argument. Any std::chrono duration converts to it, and mistakes do not:
 //
 //   add<TimerEvent>(1.5s, f);            // Fine.
 //   add<TimerEvent>(hours::max(), f);    // Fine: too long for a Duration, so it means `forever`.
@@ -8,7 +7,6 @@
 #pragma once
 
 #include <stdexcept>
-#include <type_traits>
 
 #include "eventloop/core/clock.hpp"
 
@@ -26,11 +24,7 @@ class Delay {
     duration_ = fits ? std::chrono::ceil<Duration>(given) : forever;
   }
 
-  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
-  Delay(Number /*without_a_unit*/) {
-    static_assert(sizeof(Number) == 0,
-                  "a delay needs a unit: write 100ms or 2s (using namespace std::chrono_literals)");
-  }
+  Delay(double) = delete;  // A delay needs a unit: write 100ms or 2s.
 
   operator Duration() const { return duration_; }
 

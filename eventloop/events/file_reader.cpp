@@ -6,9 +6,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <charconv>
-#include <optional>
-
 namespace eventloop::detail {
 namespace {
 
@@ -19,33 +16,21 @@ using namespace std::chrono_literals;
 constexpr Duration disk_retry_delay = 250us;
 constexpr int max_disk_retries = 4000;
 
-std::optional<int> descriptor_named_by(std::string_view path) {
-  if (path == "/dev/stdin") return STDIN_FILENO;
-  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
-    if (!path.starts_with(folder)) continue;
-    int number = 0;
-    const auto [end, error] = std::from_chars(path.data() + folder.size(), path.end(), number);
-    if (error == std::errc{} && end == path.end()) return number;
-  }
-  return std::nullopt;
-}
-
-Fd open_for_reading(const std::string& path) {
+Fd open_for_reading(const std::string& path, std::optional<int> shared) {
   if (path.find('\0') != std::string::npos) {  // open() would stop there, at some other file.
     throw std::system_error(EINVAL, std::generic_category(), "open a path with a NUL byte in it");
   }
   // Opening /dev/stdin afresh would rewind a file and fail on a socket, so share the descriptor.
   // Its flags are shared too, with the shell and the next program: never set O_NONBLOCK on it.
-  if (const std::optional<int> inherited = descriptor_named_by(path)) {
-    return own(::fcntl(*inherited, F_DUPFD_CLOEXEC, 0), "open", path);
-  }
+  if (shared) return own(::fcntl(*shared, F_DUPFD_CLOEXEC, 0), "open", path);
   // Without O_NONBLOCK, opening a FIFO waits for its writer.
   return own(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), "open", path);
 }
 
 }  // namespace
 
-FileReader::FileReader(const std::string& path) : path_(path), fd_(open_for_reading(path)) {
+FileReader::FileReader(const std::string& path)
+    : path_(path), shared_(descriptor_named_by(path)), fd_(open_for_reading(path, shared_)) {
   struct stat status {};
   if (::fstat(fd_.get(), &status) != 0) throw errno_error("fstat", path_);
   if (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)) kind_ = Kind::Disk;
@@ -53,6 +38,8 @@ FileReader::FileReader(const std::string& path) : path_(path), fd_(open_for_read
 }
 
 std::string_view FileReader::read(Buffer& buffer) {
+  if (shared_) given_back_ = take_given_back(*shared_, fd_);
+  if (!given_back_.empty()) return given_back_;
   const ssize_t count = kind_ == Kind::Disk ? read_from_disk(buffer) : read_from_stream(buffer);
   if (count < 0 && errno != EAGAIN && errno != EINTR) throw errno_error("read", path_);
   at_end_ = count == 0;
@@ -83,6 +70,10 @@ ssize_t FileReader::read_from_stream(Buffer& buffer) {
   if (::poll(&readable, 1, 0) > 0) return ::read(fd_.get(), buffer.data(), buffer.size());
   errno = EAGAIN;
   return -1;
+}
+
+void FileReader::unread(std::string_view unused) {
+  if (shared_) give_back(*shared_, fd_, unused);
 }
 
 Next FileReader::next(TimePoint now) {

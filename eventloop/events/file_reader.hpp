@@ -17,11 +17,10 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <string_view>
 
 #include "eventloop/core/next.hpp"
 #include "eventloop/events/errors.hpp"
+#include "eventloop/events/shared_input.hpp"
 
 namespace eventloop::detail {
 
@@ -32,6 +31,7 @@ class FileReader {
   explicit FileReader(const std::string& path);  // Throws std::system_error, as read() does.
 
   std::string_view read(Buffer& buffer);
+  void unread(std::string_view unused);  // Leaves it for the next reader of /dev/stdin or the like.
   bool at_end() const { return at_end_; }
   Next next(TimePoint now);  // When to read again.
 
@@ -45,8 +45,10 @@ class FileReader {
   ssize_t read_from_disk(Buffer& buffer);
   ssize_t read_from_stream(Buffer& buffer);
 
-  const std::string& path_;  // The caller's, for error messages.
+  const std::string& path_;    // The caller's, for error messages.
+  std::optional<int> shared_;  // The descriptor that the path names, if it does.
   Fd fd_;
+  std::string given_back_;
   Kind kind_ = Kind::Stream;
   std::size_t expected_size_ = 0;
   std::size_t bytes_read_ = 0;

@@ -7,14 +7,14 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
+
+#include "eventloop/events/byte_queue.hpp"
 
 namespace eventloop::detail {
 
 class LineBuffer {
  public:
-  void append(std::string_view piece);
+  void append(std::string_view piece) { queue_.append(piece); }
   void end_input() { input_ended_ = true; }
 
   // The next line without its ending, valid until append(). One longer than max_line comes in
@@ -24,10 +24,11 @@ class LineBuffer {
   // Whether the last take() gave such a piece, with more of the line to come.
   bool was_cut() const { return was_cut_; }
 
+  std::string_view untaken() const { return queue_.bytes(); }
+
  private:
-  std::string bytes_;
-  std::size_t taken_ = 0;
-  std::size_t searched_ = 0;  // No LF from taken_ to here: a long line is searched only once.
+  ByteQueue queue_;
+  std::size_t searched_ = 0;  // No LF up to here: a long line is searched only once.
   bool input_ended_ = false;
   bool was_cut_ = false;
 };

@@ -22,7 +22,9 @@ Next ReadLinesEvent::start() {
 Next ReadLinesEvent::tick() {
   if (count_) read_a_piece();
   if (count_) deliver_lines();
-  return !count_ || file_->at_end() ? Next::done() : file_->next(loop().now());
+  if (count_ && active() && !file_->at_end()) return file_->next(loop().now());
+  close_file();  // Now, because on_line_ may have added the next reader, and cancelled us.
+  return Next::done();
 }
 
 void ReadLinesEvent::read_a_piece() {
@@ -51,13 +53,15 @@ void ReadLinesEvent::deliver_lines() {
   }
 }
 
-void ReadLinesEvent::trigger() {
+void ReadLinesEvent::close_file() {
+  if (file_) file_->unread(lines_.untaken());
   file_.reset();
-  detail::deliver(callback_, std::move(count_));
 }
 
+void ReadLinesEvent::trigger() { detail::deliver(callback_, std::move(count_)); }
+
 void ReadLinesEvent::cleanup() noexcept {
-  file_.reset();
+  close_file();
   detail::release(lines_);
   on_line_ = nullptr;
   callback_ = nullptr;

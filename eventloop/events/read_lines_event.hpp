@@ -35,6 +35,7 @@ class ReadLinesEvent : public Event {
 
   void read_a_piece();
   void deliver_lines();
+  void close_file();
 
   std::string path_;
   std::optional<detail::FileReader> file_;

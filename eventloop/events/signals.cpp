@@ -6,8 +6,8 @@
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
 namespace eventloop::detail {
@@ -27,64 +27,62 @@ class SpinLock {
   std::atomic<bool> held_ = false;
 };
 
-struct Caught {
-  struct sigaction old_action {};
-  bool remember = false;
+struct Handling {                              // Of one signal.
+  std::optional<struct sigaction> old_action;  // While our handler is installed.
   std::set<int> wake_ups;
+  bool remember = false;
+  std::atomic<bool> was_remembered = false;
 };
 
-struct Handlers {
-  SpinLock lock;
-  std::map<int, Caught> caught;  // By signal.
-  pid_t process = ::getpid();
-  std::array<std::atomic<bool>, NSIG> remembered{};
-};
+SpinLock lock;
+std::atomic<pid_t> listening_process = 0;
 
 // Never destroyed: a signal can arrive, or a global loop end, while static objects are destroyed.
-Handlers& handlers() {
-  static auto* const the_one = new Handlers;
-  return *the_one;
+Handling& handling_of(int signal) {
+  static auto* const all = new std::array<Handling, NSIG>;
+  return all->at(static_cast<std::size_t>(signal));
+}
+
+void restore_old_action(int signal) {
+  const auto old_action = std::exchange(handling_of(signal).old_action, std::nullopt);
+  if (old_action) ::sigaction(signal, &*old_action, nullptr);
 }
 
 void handle(int signal) {
   // After a plain fork() the listeners are the parent's, and it would hear the child's signal.
   // Here the signal should do what it did before anyone listened.
-  if (::getpid() != handlers().process) {
-    ::sigaction(signal, &handlers().caught.at(signal).old_action, nullptr);
+  if (::getpid() != listening_process) {
+    restore_old_action(signal);
     ::raise(signal);
     return;
   }
   const int errno_of_interrupted_code = errno;
-  const std::lock_guard lock{handlers().lock};
-  if (const auto found = handlers().caught.find(signal); found != handlers().caught.end()) {
-    if (found->second.remember) handlers().remembered[static_cast<std::size_t>(signal)] = true;
-    for (const int wake_up : found->second.wake_ups) ::eventfd_write(wake_up, 1);
-  }
+  const std::lock_guard guard{lock};
+  if (handling_of(signal).remember) handling_of(signal).was_remembered = true;
+  for (const int wake_up : handling_of(signal).wake_ups) ::eventfd_write(wake_up, 1);
   errno = errno_of_interrupted_code;
 }
 
 // Call with the lock held.
-Caught& catch_signal(int signal) {
-  if (!handlers().caught.contains(signal)) {
-    struct sigaction action {};
-    action.sa_handler = handle;
-    action.sa_flags = SA_RESTART;
-    ::sigfillset(&action.sa_mask);
-    Caught caught;
-    if (::sigaction(signal, &action, &caught.old_action) != 0) {
-      throw errno_error("sigaction", signal_name(signal));
-    }
-    handlers().caught[signal] = caught;
-  }
-  return handlers().caught[signal];
+Handling& catch_signal(int signal) {
+  Handling& handling = handling_of(signal);
+  if (handling.old_action) return handling;
+  struct sigaction action {};
+  action.sa_handler = handle;
+  action.sa_flags = SA_RESTART;
+  ::sigfillset(&action.sa_mask);
+  struct sigaction old {};
+  if (::sigaction(signal, &action, &old) != 0) throw errno_error("sigaction", signal_name(signal));
+  handling.old_action = old;
+  return handling;
 }
 
 }  // namespace
 
 void listen_for_signal(int signal, const Fd& wake_up) {
   SignalsBlocked blocked;
-  if (::getpid() != handlers().process) forget_inherited_listeners();
-  const std::lock_guard lock{handlers().lock};
+  forget_inherited_listeners();
+  const std::lock_guard guard{lock};
   catch_signal(signal).wake_ups.insert(wake_up.get());
   if (was_remembered(signal)) ::eventfd_write(wake_up.get(), 1);
   blocked.unblock_afterwards(signal);  // A program can be started with the signal blocked.
@@ -92,39 +90,33 @@ void listen_for_signal(int signal, const Fd& wake_up) {
 
 void stop_listening(int signal, const Fd& wake_up) noexcept {
   const SignalsBlocked blocked;
-  const std::lock_guard lock{handlers().lock};
-  const auto found = handlers().caught.find(signal);
-  if (found == handlers().caught.end()) return;
-  Caught& caught = found->second;
-  caught.wake_ups.erase(wake_up.get());
-  if (!caught.wake_ups.empty() || caught.remember) return;
-  ::sigaction(signal, &caught.old_action, nullptr);
-  handlers().caught.erase(found);
+  const std::lock_guard guard{lock};
+  Handling& handling = handling_of(signal);
+  handling.wake_ups.erase(wake_up.get());
+  if (handling.wake_ups.empty() && !handling.remember) restore_old_action(signal);
 }
 
 void remember_signal(int signal) {
   const SignalsBlocked blocked;
-  const std::lock_guard lock{handlers().lock};
+  const std::lock_guard guard{lock};
   catch_signal(signal).remember = true;
 }
 
-bool was_remembered(int signal) {
-  return handlers().remembered.at(static_cast<std::size_t>(signal));
-}
+bool was_remembered(int signal) { return handling_of(signal).was_remembered; }
 
 void forget_inherited_listeners() {
-  handlers().lock.unlock();  // The thread that held it, if any, was not copied.
-  for (const auto& [signal, caught] : handlers().caught) {
-    ::sigaction(signal, &caught.old_action, nullptr);
+  const pid_t last = listening_process.exchange(::getpid());
+  if (last == 0 || last == ::getpid()) return;
+  lock.unlock();  // The thread that held it, if any, was not copied.
+  for (int signal = 1; signal < NSIG; ++signal) {
+    restore_old_action(signal);
+    handling_of(signal).wake_ups.clear();
+    handling_of(signal).remember = handling_of(signal).was_remembered = false;
   }
-  handlers().caught.clear();
-  for (auto& remembered : handlers().remembered) remembered = false;
-  handlers().process = ::getpid();
 }
 
 void unblock_all_signals() {
-  sigset_t none;
-  ::sigemptyset(&none);
+  const sigset_t none{};
   ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 

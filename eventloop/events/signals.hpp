@@ -21,7 +21,7 @@ void stop_listening(int signal, const Fd& wake_up) noexcept;
 void remember_signal(int signal);
 bool was_remembered(int signal);
 
-// For a forked child, which has a copy of the parent's listeners.
+// For a forked child, which has a copy of the parent's listeners. Does nothing elsewhere.
 void forget_inherited_listeners();
 
 void unblock_all_signals();

@@ -1,6 +1,7 @@
 #include "eventloop/events/timer_event.hpp"
 
 #include "eventloop/core/event_loop.hpp"
+#include "eventloop/core/text.hpp"
 #include "eventloop/events/callback.hpp"
 
 namespace eventloop {

@@ -9,7 +9,7 @@
 #include <iostream>
 
 #include "eventloop/core/loop_scope.hpp"
-#include "eventloop/core/trace.hpp"
+#include "eventloop/core/text.hpp"
 #include "eventloop/events/signals.hpp"
 #include "eventloop/process/pipe.hpp"
 

@@ -42,14 +42,29 @@ Next Forwarder::write_what_fits(TimePoint now) {
   return blocked_on_.is_open() ? Next::when_writable(blocked_on_) : Next::at(now + 10ms);
 }
 
-// This one waits, so that a slow reader loses nothing. But not for ever for one that has stalled.
+// This one waits, so that a slow reader loses nothing. But one that has stalled must not make the
+// program impossible to stop.
 void Forwarder::write_the_rest() noexcept {
   const NoSigpipe guard;
   const Clock clock{Time::Real};
-  for (TimePoint last_taken = clock.now(); !empty() && clock.now() < last_taken + 1s;) {
-    if (write_a_piece(100)) last_taken = clock.now();
+  for (TimePoint last_taken = clock.now(); !empty();) {
+    if (!write_a_piece(100)) {
+      if (clock.now() < last_taken + 1s) continue;
+      give_up_on(chunks_.front().destination);
+    }
+    last_taken = clock.now();
   }
-  *this = {};
+  blocked_on_.close();
+}
+
+void Forwarder::give_up_on(int destination) {
+  const std::size_t before = backlog_ - std::exchange(written_, 0);
+  std::erase_if(chunks_, [&](const Chunk& chunk) { return chunk.destination == destination; });
+  backlog_ = 0;
+  for (const Chunk& chunk : chunks_) backlog_ += chunk.lines.size();
+  if (destination == STDERR_FILENO) return;
+  const std::string dropped = std::to_string(before - backlog_);
+  add(Stream::Err, "supervisor", "stopped with " + dropped + " bytes that stdout did not take");
 }
 
 // O_NONBLOCK is not ours to set on an inherited stream. But a pipe that poll() calls writable has

@@ -32,6 +32,7 @@ class Forwarder {
   };
 
   bool write_a_piece(int poll_timeout);
+  void give_up_on(int destination);
 
   std::deque<Chunk> chunks_;
   std::size_t written_ = 0;  // Of the first chunk.

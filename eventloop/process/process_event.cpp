@@ -18,7 +18,7 @@ ProcessEvent::ProcessEvent(Program program, Callback callback)
   if (auto* const command = std::get_if<Command>(&program_)) {
     detail::check(*command);
     name_ = "run " + command->argv.front();
-    input_ = std::move(command->input);
+    input_ = detail::ByteQueue{std::move(command->input)};
     more_input_may_come_ = command->keep_input_open;
   }
 }
@@ -60,7 +60,7 @@ bool ProcessEvent::is_over() {
 Next ProcessEvent::waits() {
   Next next = child_->when_exited(loop().now());
   if (state_ == State::Stopping) next |= Next::at(kill_time_);
-  if (child_->in().is_open() && !input_.empty()) next |= Next::when_writable(child_->in());
+  if (!input_.empty()) next |= Next::when_writable(child_->in());
   for (const Stream stream : both_streams) {
     if (pipe_of(stream).is_open() && !paused_) next |= Next::when_readable(pipe_of(stream));
   }
@@ -80,16 +80,13 @@ void ProcessEvent::finish() {
 
 void ProcessEvent::write_input() {
   Fd& pipe = child_->in();
-  if (pipe.is_open() && !input_.empty()) {
+  if (!input_.empty()) {
     const detail::NoSigpipe guard;
-    const std::string_view rest = std::string_view{input_}.substr(input_written_);
-    const ssize_t count = ::write(pipe.get(), rest.data(), rest.size());
-    if (count > 0) input_written_ += static_cast<std::size_t>(count);
+    const ssize_t count = ::write(pipe.get(), input_.bytes().data(), input_.size());
+    if (count > 0) input_.take(static_cast<std::size_t>(count));
     if (count < 0 && errno == EPIPE) pipe.close();
   }
-  if (!pipe.is_open()) input_written_ = input_.size();
-  // Erasing moves the rest, so do it rarely, or a large input would take quadratic time.
-  if (input_written_ * 2 >= input_.size()) input_.erase(0, std::exchange(input_written_, 0));
+  if (!pipe.is_open()) detail::release(input_);
   if (input_.empty() && !more_input_may_come_) pipe.close();
 }
 
@@ -147,7 +144,7 @@ void ProcessEvent::write(std::string_view text) {
   if (!more_input_may_come_) {
     throw std::logic_error("the child's input is closed: start it with .keep_input_open = true");
   }
-  if (child_) input_ += text;
+  if (child_ && child_->in().is_open()) input_.append(text);
   wake();
 }
 

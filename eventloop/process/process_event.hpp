@@ -82,8 +82,7 @@ class ProcessEvent : public Event {
   State state_ = State::Running;
   TimePoint kill_time_ = detail::never;
 
-  std::string input_;
-  std::size_t input_written_ = 0;
+  detail::ByteQueue input_;
   bool more_input_may_come_ = false;
 
   Delivery delivery_ = Delivery::Collect;

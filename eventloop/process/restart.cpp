@@ -4,6 +4,8 @@
 #include <climits>
 #include <cmath>
 
+#include "eventloop/core/text.hpp"
+
 namespace eventloop {
 
 using detail::Delay;

@@ -22,6 +22,9 @@ constexpr std::size_t backlog_that_delays = 16 * backlog_that_pauses;
 SupervisorEvent::SupervisorEvent(SupervisorOptions options, Callback callback)
     : options_(std::move(options)), callback_(std::move(callback)) {
   options_.grace = detail::Delay{options_.grace};
+  if (options_.on_line && options_.output == Output::Keep) {
+    throw std::invalid_argument("kept output does not go to on_line: choose one of the two");
+  }
   std::set<std::string> names;
   for (const SupervisorOptions::Worker& worker : options_.workers) {
     if (worker.name.empty() || worker.name.find_first_of("\r\n") != std::string::npos) {
@@ -48,6 +51,7 @@ Next SupervisorEvent::start() {
 }
 
 Next SupervisorEvent::tick() {
+  deliver_lines();
   Next next = Next::when_woken();
   for (Worker& worker : workers_) {
     if (active()) next |= advance(worker);  // A callback may cancel us.
@@ -56,8 +60,9 @@ Next SupervisorEvent::tick() {
   for (Worker& worker : workers_) {
     if (worker.process) worker.process->pause_output(forwarder_.backlog() > backlog_that_pauses);
   }
-  const auto is_finished = [](const Worker& worker) { return worker.state == State::Finished; };
-  if (!std::all_of(workers_.begin(), workers_.end(), is_finished)) return next;
+  if (std::ranges::count(workers_, State::Finished, &Worker::state) < std::ssize(workers_)) {
+    return next;
+  }
   if (forwarder_.empty() || loop().now() >= end_of_grace_) return Next::done();
   return next | Next::at(end_of_grace_);
 }
@@ -144,6 +149,7 @@ void SupervisorEvent::cleanup() noexcept {
     for (auto& [stream, kept] : worker.kept) kept.end_run();
   }
   forwarder_.write_the_rest();
+  detail::release(lines_);
   options_ = {.output = options_.output};
   callback_ = nullptr;
 }
@@ -152,7 +158,7 @@ std::size_t SupervisorEvent::running() const {
   const auto is_up = [](const Worker& worker) {
     return worker.process && worker.process->running();
   };
-  return static_cast<std::size_t>(std::count_if(workers_.begin(), workers_.end(), is_up));
+  return static_cast<std::size_t>(std::ranges::count_if(workers_, is_up));
 }
 
 }  // namespace eventloop

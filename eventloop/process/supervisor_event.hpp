@@ -35,6 +35,9 @@ struct SupervisorOptions {
   std::function<void(const WorkerExit&)> on_exit{};  // Once per run. It may call stop().
   bool stop_on_signals = true;                       // SIGINT and SIGTERM call stop().
   bool announce = true;  // With Output::Forward: say on stderr who fails, restarts or is given up.
+
+  // With Output::Forward: gets each line, in place of our stdout and stderr.
+  std::function<void(const std::string& name, Stream, std::string_view line)> on_line{};
 };
 
 class SupervisorEvent : public Event {
@@ -91,6 +94,7 @@ class SupervisorEvent : public Event {
   void fail(const std::system_error& error);
 
   void listen_to(Worker& worker);
+  void deliver_lines();
   std::string take_lines(Stream stream);
   std::string take_bytes(const std::string& name, Stream stream);
   void require_kept_output() const;
@@ -101,6 +105,7 @@ class SupervisorEvent : public Event {
   bool stopping_ = false;
   TimePoint end_of_grace_ = detail::never;
   detail::Forwarder forwarder_;
+  std::vector<std::tuple<const Worker*, Stream, std::string>> lines_;  // For on_line.
   std::size_t kept_size_ = 0;
   Result<LastExits> result_{LastExits{}};
   Callback callback_;

@@ -1,7 +1,7 @@
 // The part of SupervisorEvent that deals with what workers print. The state machine is in
 // supervisor_event.cpp.
 
-#include "eventloop/core/trace.hpp"
+#include "eventloop/core/text.hpp"
 #include "eventloop/events/errors.hpp"
 #include "eventloop/process/supervisor_event.hpp"
 
@@ -10,8 +10,9 @@ namespace eventloop {
 void SupervisorEvent::listen_to(Worker& worker) {
   if (options_.output == Output::Forward) {
     worker.process->on_line([this, &worker](Stream stream, std::string_view line) {
-      forwarder_.add(stream, worker.name, line);
       wake();
+      if (!options_.on_line) return forwarder_.add(stream, worker.name, line);
+      lines_.emplace_back(&worker, stream, line);  // User code runs in our turn: see note_exit().
     });
     return;
   }
@@ -25,9 +26,15 @@ void SupervisorEvent::listen_to(Worker& worker) {
   });
 }
 
+void SupervisorEvent::deliver_lines() {
+  for (const auto& [worker, stream, line] : std::exchange(lines_, {})) {
+    if (active()) options_.on_line(worker->name, stream, line);
+  }
+}
+
 void SupervisorEvent::announce(const WorkerExit& exit) {
-  const bool is_news = exit.restart_in || (!exit.status.ok() && !stopping_);
-  if (!is_news || !options_.announce || options_.output != Output::Forward) return;
+  if (!options_.announce || options_.output != Output::Forward) return;
+  if (!detail::is_news(exit, stopping_)) return;
   forwarder_.add(Stream::Err, exit.name, detail::escaped(to_string(exit)));
 }
 

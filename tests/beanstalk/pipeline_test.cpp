@@ -193,4 +193,12 @@ TEST_F(Connecting, AnUnknownHostIsAnError) {
   EXPECT_EQ(ask<JobId>([&](auto then) { client->queue("x", then); }).code(), Error::UnknownHost);
 }
 
+TEST_F(Connecting, ALookUpThatTakesTooLongIsCalledOff) {
+  client =
+      loop.add<beanstalk::Client>(beanstalk::Options{.host = "no..host", .reply_timeout = 1ns});
+  EXPECT_THAT(ask<JobId>([&](auto then) { client->queue("x", then); }).error().what(),
+              HasSubstr("look up no..host (timed out)"));
+  EXPECT_FALSE(has_children());
+}
+
 }  // namespace

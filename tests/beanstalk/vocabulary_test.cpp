@@ -141,6 +141,7 @@ TEST_F(Calls, BadNamesAndNumbersThrowSendNothingAndHarmNoLaterCall) {
 
 TEST_F(Calls, BadOptionsThrow) {
   for (const auto& options : std::vector<beanstalk::Options>{{.port = 70000},
+                                                             {.host = std::string{"a\0b", 3}},
                                                              {.unix_socket = std::string(200, 'a')},
                                                              {.reply_timeout = 0s},
                                                              {.priority = -1}}) {

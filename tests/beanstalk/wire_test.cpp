@@ -82,6 +82,12 @@ TEST(Wire, AWordIsReadInTheLightOfItsCommand) {
             beanstalk::Error::Unsupported);
 }
 
+TEST(Wire, AnErrorCodeHasItsOwnCategoryAndAlwaysAMessage) {
+  const std::error_code code = beanstalk::Error::NotFound;
+  EXPECT_STREQ(code.category().name(), "beanstalk");
+  EXPECT_EQ(code.category().message(999), "unknown error");
+}
+
 TEST(Wire, StatsStayTextQuotedOrNot) {
   EXPECT_THAT(
       wire::parse_stats("---\nname: \"0.5\"\nos: #1 SMP: 00:00\ntime-left: -2\ntube: null\n"),

@@ -1,6 +1,7 @@
 // Daemons that run inside the test's own process.
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <iostream>
@@ -122,13 +123,17 @@ TEST_F(InProcess, ATaskHandsBackItsResultAndOneWithNoCallbackLogsItsFailure) {
   daemon.when_initializing = [&] {
     daemon.start_task([] { std::cout << 6 * 7; },
                       [&](const auto& task) { answer = task.value().out; });
-    daemon.start_task([] { throw std::runtime_error("oops"); });
+    daemon.start_task([] {
+      std::cerr << "why\n";
+      throw std::runtime_error("oops");
+    });
   };
   daemon.when_executing = [&] {
     if (!answer.empty() && has_logged("a task failed: exit 1 (oops)")) daemon.shutdown();
   };
   EXPECT_EQ(daemon.run(), 0);
   EXPECT_EQ(answer, "42");
+  EXPECT_TRUE(has_logged("[task] why"));
 }
 
 TEST_F(InProcess, ShutdownRunsListenersAndThenGivesChildrenTheirGrace) {
@@ -185,6 +190,17 @@ TEST_F(InProcess, AnExceptionIsLoggedTheChildrenAreStoppedAndTheCodeIsOne) {
   EXPECT_THAT(output.err, HasSubstr("error: first"));
 }
 
+TEST_F(InProcess, AnExceptionFromOnLineStillLeavesTheWorkersTheirGrace) {
+  daemon.when_executing = [] {};
+  daemon.when_initializing = [&] {
+    daemon.start_workers({.workers = {{"w", shell("echo hello; exec sleep 1000")}},
+                          .on_exit = [&](const auto& exit) { daemon.log(to_string(exit.status)); },
+                          .on_line = [](auto&&...) { throw std::runtime_error("full"); }});
+  };
+  isolated([&] { EXPECT_EQ(daemon.run(), 1); });
+  EXPECT_THAT(messages(), ElementsAre("error: full", "killed by SIGTERM"));
+}
+
 TEST_F(InProcess, AfterAPluginsTearDownNothingRunsAndATermStillCallsOffARestart) {
   struct Busy : Daemon::Plugin {
     void set_up(Daemon& /*daemon*/) override {
@@ -222,13 +238,17 @@ TEST_F(InProcess, OnlyPluginsThatWereSetUpAreTornDown) {
 }
 
 TEST_F(InProcess, APathThatCannotBeWrittenStopsItBeforeInitialize) {
+  ASSERT_EQ(::mkfifo(dir.path("fifo").c_str(), 0600), 0);
   const ProcessOutput output = isolated([&] {
     daemon.when_initializing = [] { ADD_FAILURE(); };
     EXPECT_EQ(daemon.set_pid_file("/no-such/a.pid").run(), 1);
+    EXPECT_EQ(Scripted{}.set_pid_file(dir.path("fifo")).run(), 1);
     EXPECT_EQ(Scripted{}.set_log_file("/no-such/a.log").run(), 1);
   });
   EXPECT_THAT(output.err, AllOf(HasSubstr("open pid file /no-such/a.pid: No such file"),
+                                HasSubstr("write pid file " + dir.path("fifo")),
                                 HasSubstr("open log /no-such/a.log: No such file")));
+  EXPECT_TRUE(std::filesystem::exists(dir.path("fifo")));
 }
 
 TEST_F(InProcess, AChildThatExitsLeavesThePidFile) {

@@ -54,6 +54,18 @@ TEST_F(RealDaemon, InTheBackgroundItIsDetachedAndItsRelativePathsStillWork) {
   EXPECT_FALSE(std::filesystem::exists(pid_path));
 }
 
+TEST_F(RealDaemon, InTheBackgroundWhatWorkersPrintGoesToTheLog) {
+  start_in_background({"talker", "verbose"});
+  EXPECT_TRUE(eventually([&] { return !entries_with(": [t] 100%s\\x0dsure").empty(); }));
+  EXPECT_EQ(content_of(dir.path("syslog")), "");
+}
+
+TEST_F(RealDaemon, InTheBackgroundWithNoLogFileEntriesGoToSyslog) {
+  start_in_background({"talker", "no-log-file"});
+  EXPECT_TRUE(eventually(
+      [&] { return testing::Value(content_of(dir.path("syslog")), HasSubstr(": [t] 100%s")); }));
+}
+
 TEST_F(RealDaemon, TheLauncherSaysWhyStartUpFailed) {
   for (const auto& [word, why] : {std::pair{"throw", "no database"},
                                   {"bad-worker", "no-such-tool"},

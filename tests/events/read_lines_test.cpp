@@ -17,6 +17,18 @@ struct ReadLines : testing::Test {
     return lines;
   }
 
+  // One line, as a prompt would read it.
+  void take_one_line(const std::string& path) {
+    std::shared_ptr<ReadLinesEvent> event;
+    event = loop.add<ReadLinesEvent>(path, [&](std::string_view line) {
+      lines.emplace_back(line);
+      event->cancel();
+    });
+    loop.run();
+  }
+
+  static std::string path_of(const Fd& fd) { return "/dev/fd/" + std::to_string(fd.get()); }
+
   TempDir dir;
   Log lines;
   Result<std::size_t> count = 999;
@@ -38,7 +50,7 @@ TEST_F(ReadLines, AreTheSameWhereverAPieceEnds) {
 
 TEST_F(ReadLines, ArriveAsSoonAsTheyAreWhole) {
   const Pipe pipe = make_pipe();
-  start("/dev/fd/" + std::to_string(pipe.read_end.get()));
+  start(path_of(pipe.read_end));
   put(pipe.write_end, "one\ntw");
   loop.step();
   EXPECT_THAT(lines, ElementsAre("one"));
@@ -48,13 +60,49 @@ TEST_F(ReadLines, ArriveAsSoonAsTheyAreWhole) {
 }
 
 TEST_F(ReadLines, StopAtOnceWhenCancelled) {  // Rule 5.
-  std::shared_ptr<ReadLinesEvent> event;
-  event = loop.add<ReadLinesEvent>(dir.write("file", "a\nb\n"), [&](std::string_view line) {
-    lines.emplace_back(line);
-    event->cancel();
-  });
-  loop.run();
+  take_one_line(dir.write("file", "a\nb\n"));
   EXPECT_THAT(lines, ElementsAre("a"));
+}
+
+TEST_F(ReadLines, ThatACancelledReaderOfAPipeDidNotUseGoToTheNextReader) {
+  Pipe pipe = make_pipe();
+  put(pipe.write_end, "a\nb\r\nc\nd");
+  take_one_line(path_of(pipe.read_end));
+  take_one_line(path_of(pipe.read_end));
+  put(pipe.write_end, "e");
+  pipe.write_end.close();
+  loop.add<ReadFileEvent>(path_of(pipe.read_end),
+                          [&](Result<std::string> rest) { lines.push_back(rest.value()); });
+  loop.run();
+  EXPECT_THAT(lines, ElementsAre("a", "b", "c\nde"));
+}
+
+TEST_F(ReadLines, ThatACancelledReaderOfAFileDidNotUseGoEvenToTheNextProgram) {
+  const Fd file{::open(dir.write("file", "a\nb\n").c_str(), O_RDONLY)};
+  take_one_line(path_of(file));
+  EXPECT_EQ(::lseek(file.get(), 0, SEEK_CUR), 2);
+}
+
+TEST_F(ReadLines, ThatATimeoutCutInHalfReachTheNextReaderWhole) {
+  const Pipe pipe = make_pipe();
+  const auto first = start(path_of(pipe.read_end));
+  put(pipe.write_end, "hal");
+  loop.step();
+  first->cancel();
+  put(pipe.write_end, "f\n");
+  take_one_line(path_of(pipe.read_end));
+  EXPECT_THAT(lines, ElementsAre("half"));
+}
+
+TEST_F(ReadLines, LeftOverFromOnePipeAreNotGivenToAnotherWithItsNumber) {
+  const Pipe first = make_pipe();
+  const Pipe second = make_pipe();
+  put(first.write_end, "a\nleft over\n");
+  put(second.write_end, "b\n");
+  take_one_line(path_of(first.read_end));
+  ::dup2(second.read_end.get(), first.read_end.get());
+  take_one_line(path_of(first.read_end));
+  EXPECT_THAT(lines, ElementsAre("a", "b"));
 }
 
 TEST_F(ReadLines, FailOnALineOverTheLimit) {  // Rule 15.
@@ -64,7 +112,7 @@ TEST_F(ReadLines, FailOnALineOverTheLimit) {  // Rule 15.
 }
 
 TEST_F(ReadLines, ReportAnUnreadableFileOrThrowWhenNobodyAsked) {  // Rule 14.
-  start("/");
+  EXPECT_EQ(start("/")->describe(), "read lines of /");
   loop.run();
   EXPECT_STREQ(count.error().what(), "read /: Is a directory");
   loop.add<ReadLinesEvent>("no-such.txt", [](std::string_view) {});

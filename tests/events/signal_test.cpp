@@ -119,6 +119,9 @@ TEST_F(Signal, ThatCannotBeWatchedIsRefused) {
   for (const int signal : {SIGKILL, SIGSTOP, SIGSEGV, 0, -1, 1000}) {
     EXPECT_THROW(loop.add<SignalEvent>(signal, [] {}), std::invalid_argument) << signal;
   }
+  // The C library keeps this one for its threads.
+  EXPECT_THAT(thrown<std::system_error>([&] { loop.add<SignalEvent>(32, [] {}); }),
+              StartsWith("sigaction signal 32"));
 }
 
 TEST_F(Signal, CtrlCInGdbStopsAtThePromptAndContinueResumes) {

@@ -1,5 +1,5 @@
 // Learners' mistakes. With no macro defined this compiles. `check` defines each in turn, and wants
-// the compiler's first error to hold the words after the #ifdef, in under 25 lines (clang: 40).
+// the compiler's first error to hold the words after the #ifdef, in under 25 lines.
 
 #include <eventloop/eventloop.hpp>
 
@@ -17,10 +17,18 @@ class PrivateConstructor : public Event {
   Next tick() override { return Next::done(); }
 };
 
+struct Pause : Event {
+  explicit Pause(Duration /*length*/) {}
+  Next tick() override { return Next::done(); }
+};
+
 int main() {
   EventLoop loop;
 #ifdef NO_UNIT  // a delay needs a unit
   add<TimerEvent>(100, [] {});
+#endif
+#ifdef NO_UNIT_IN_OWN_EVENT  // a delay needs a unit
+  loop.add<Pause>(100);
 #endif
 #ifdef WRONG_CALLBACK  // check the callback's parameters
   loop.add<ReadFileEvent>("notes.txt", [](std::string) {});

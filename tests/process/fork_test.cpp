@@ -1,3 +1,5 @@
+#include <sys/syscall.h>
+
 #include <iostream>
 
 #include "tests/support/test.hpp"
@@ -85,6 +87,27 @@ TEST(Fork, WithAStopFlagSurvivesTermAndALaterSignalEventHearsIt) {
   loop.run();
   EXPECT_TRUE(output.status.ok());
   EXPECT_EQ(output.out, "heard");
+}
+
+TEST(Fork, ThatTheSystemRefusesIsAnErrorThatNamesTheCause) {
+  const auto error_without = [](long call, int code) {
+    const ProcessOutput output = isolated([&] {
+      break_system_call(call, code);
+      std::cout << thrown<std::system_error>([] { run_program(Fork{[] {}}); });
+    });
+    return output.out;
+  };
+  EXPECT_THAT(error_without(SYS_clone, EAGAIN), HasSubstr("too many processes"));
+  EXPECT_THAT(error_without(SYS_setsid, EPERM), StartsWith("set up a Fork"));
+}
+
+TEST(Fork, WorksWithoutProc) {
+  isolated([] {
+    const Pipe pipe = make_pipe();
+    break_system_call(SYS_openat, ENOENT);
+    EXPECT_EQ(run_program(Fork{[&] { std::cout << ::fcntl(pipe.read_end.get(), F_GETFD); }}).out,
+              "-1");
+  });
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 // A supervisor as a pool: starting, stopping, and what becomes of the workers' output.
 
+#include <iostream>
+
 #include "tests/support/test.hpp"
 
 namespace {
@@ -216,6 +218,47 @@ TEST(Forwarding, ToAStalledReaderHoldsUpTheWorkerButNotTheLoopAndLosesNothing) {
     EXPECT_EQ(running_while_stalled, 1U);
     EXPECT_EQ(bytes, 500000U * 20);
   });
+}
+
+TEST(Forwarding, ToAStalledStdoutEndsWithStderrWholeAndACountOfWhatIsMissing) {
+  const ProcessOutput output = isolated([] {
+    const Pipe pipe = make_pipe();
+    ::dup2(pipe.write_end.get(), STDOUT_FILENO);
+    EventLoop loop;
+    std::shared_ptr<SupervisorEvent> supervisor;
+    supervisor = loop.add<SupervisorEvent>(SupervisorOptions{
+        .workers = {{"a", shell("yes 12345 | head -n 50000; echo last words >&2")}},
+        .on_exit = [&](const WorkerExit&) { supervisor->stop(0s); }});
+    loop.run();
+    std::cerr << 50000 * 10 - detail::read_what_is_there(pipe.read_end).size();
+  });
+  const Log lines = lines_of(output.err);
+  ASSERT_THAT(lines, SizeIs(3));
+  EXPECT_EQ(lines[0], "[a] last words");
+  EXPECT_EQ(lines[1], "[supervisor] stopped with " + lines[2] + " bytes that stdout did not take");
+}
+
+TEST(Forwarding, ToOnLineComesBeforeTheExitAndReplacesOurOwnStreams) {
+  const ProcessOutput output = isolated([] {
+    Log log;
+    supervise({.workers = {{"a", shell("echo out; printf err >&2")}},
+               .on_exit = [&](const WorkerExit&) { log.emplace_back("exit"); },
+               .on_line =
+                   [&](const std::string& name, Stream stream, std::string_view line) {
+                     log.push_back(name + (stream == Stream::Out ? " 1 " : " 2 ") += line);
+                   }});
+    EXPECT_THAT(log, ElementsAre("a 1 out", "a 2 err", "exit"));
+  });
+  EXPECT_EQ(output.out + output.err, "");
+}
+
+TEST(Forwarding, ToAnOnLineThatThrowsEndsTheSupervisorAndItsWorkers) {
+  SupervisorOptions options{.workers = {{"a", shell("echo hello; exec sleep 1000")}},
+                            .on_line = [](auto&&...) { throw std::runtime_error("full"); }};
+  EXPECT_EQ(thrown<std::runtime_error>([&] { supervise(options); }), "full");
+  EXPECT_FALSE(has_children());
+  options.output = Output::Keep;
+  EXPECT_THROW(supervise(options), std::invalid_argument);
 }
 
 }  // namespace

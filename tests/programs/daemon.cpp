@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstdarg>
+#include <cstdio>
 #include <set>
 
 #include <eventloop/daemon/daemon.hpp>
@@ -9,11 +11,41 @@
 using namespace eventloop;
 using namespace std::chrono_literals;
 
+namespace {
+
+const std::filesystem::path fake_syslog = std::filesystem::absolute("syslog");
+
+void to_fake_syslog(const char* format, std::va_list arguments) {
+  std::FILE* const file = std::fopen(fake_syslog.c_str(), "a");
+  std::vfprintf(file, format, arguments);
+  std::fclose(file);
+}
+
+}  // namespace
+
+// These take the place of libc's, so that no test writes to the machine's log.
+extern "C" void syslog(int /*priority*/, const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  to_fake_syslog(format, arguments);
+  va_end(arguments);
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): its name under _FORTIFY_SOURCE.
+extern "C" void __syslog_chk(int /*priority*/, int /*flag*/, const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  to_fake_syslog(format, arguments);
+  va_end(arguments);
+}
+
 class Subject : public Daemon {
  public:
   explicit Subject(std::set<std::string> words) : words_(std::move(words)) {
     set_pid_file("daemon.pid").set_log_file("daemon.log").set_loop_interval(5ms);
     set_daemonize(words_.contains("background"));
+    if (words_.contains("no-log-file")) set_log_file({});
+    set_verbose(words_.contains("verbose"));
     if (words_.contains("restart")) set_auto_restart_interval(20ms);
     if (words_.contains("term-in-restart")) on_shutdown([] { std::raise(SIGTERM); });
   }
@@ -24,6 +56,7 @@ class Subject : public Daemon {
     if (words_.contains("throw")) throw std::runtime_error("no database");
     if (words_.contains("crash")) std::raise(SIGKILL);
     if (words_.contains("bad-worker")) start_workers({{{"w", Command{{"no-such-tool"}}}}});
+    if (words_.contains("talker")) start_workers({{{"t", Command{{"echo", "100%s\rsure"}}}}});
     if (words_.contains("worker")) {
       start_workers({{{"w", Fork{[this] {
                          log("worker");

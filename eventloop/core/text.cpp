@@ -1,0 +1,42 @@
+#include "eventloop/core/text.hpp"
+
+#include <cmath>
+#include <sstream>
+
+namespace eventloop::detail {
+
+std::string to_text(Duration duration) {
+  if (duration == forever) return "ever";
+  const double ms = std::chrono::duration<double, std::milli>(duration).count();
+  const bool in_seconds = std::abs(ms) >= 1000;
+  std::ostringstream text;
+  text << std::round(in_seconds ? ms : ms * 1000) / 1000 << (in_seconds ? " s" : " ms");
+  return text.str();
+}
+
+std::string escaped(std::string_view text, std::string_view also) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string safe;
+  safe.reserve(text.size());
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code >= ' ' && code != 0x7f && also.find(letter) == std::string_view::npos) {
+      safe += letter;
+    } else {
+      safe += {'\\', 'x', digits[code / 16U], digits[code % 16U]};
+    }
+  }
+  return safe;
+}
+
+std::string current_exception_text() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "something that is not a std::exception";
+  }
+}
+
+}  // namespace eventloop::detail

@@ -1,0 +1,23 @@
+// Words for the trace, for error messages and for logs.
+//
+//   to_text(1500ms)        // "1.5 s"
+//   escaped("two\nlines")  // "two\x0alines"
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "eventloop/core/clock.hpp"
+
+namespace eventloop::detail {
+
+// "0.25 ms", "100 ms", "2 s" or "ever", to follow the word "for".
+std::string to_text(Duration duration);
+
+// Text made safe for a one-line record: control characters, and those in `also`, become \xNN.
+std::string escaped(std::string_view text, std::string_view also = {});
+
+// What the exception that is being handled has to say.
+std::string current_exception_text();
+
+}  // namespace eventloop::detail
