@@ -109,7 +109,7 @@ fuzz: ## Fuzz the Beanstalk reply parser with libFuzzer, for FUZZ_SECONDS=180
 	  -max_total_time=$(or $(FUZZ_SECONDS),180)
 
 coverage: ## List the library's lines that no test runs
-	@rm -f $(COMPILER)-coverage/eventloop/*/*.gcda
+	@find $(COMPILER)-coverage -name '*.gcda' -delete 2>/dev/null || true
 	@$(BUILD) FLAVOUR=coverage suites
 	@tests/coverage $(COMPILER)-coverage
 
