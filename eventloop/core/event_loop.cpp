@@ -69,7 +69,7 @@ void EventLoop::sleep_until_something_can_happen(Duration max_wait) {
 
 // The only place where the thread waits. With a timeout of zero it just looks at the descriptors.
 void EventLoop::sleep(Duration timeout) {
-  const bool jump = clock_.is_virtual() && !timers_.empty() && timeout > 0s;
+  const bool jump = is_virtual() && !timers_.empty() && timeout > 0s;
   const std::vector<Event*>& woken = poller_->wait(jump ? 0s : timeout);
   if (jump && woken.empty()) clock_.jump(timeout);
   if (trace_ && timeout > 0s) trace_->slept(!woken.empty(), timers_.next());
@@ -99,8 +99,8 @@ void EventLoop::wait_for(Event& event, Next& next) {
   const bool always_ready = poller_->watch(event, std::move(next.fds_));
   const bool again = always_ready || next.kind_ != Next::Kind::Wait;
   // Virtual time moves only by jumping to a deadline, so a polling event would stop it for ever.
-  if (again && clock_.is_virtual()) next |= Next::at(now() + 1ms);
-  if (again && !clock_.is_virtual()) roster_.make_ready(event);
+  if (again && is_virtual()) next |= Next::at(now() + 1ms);
+  if (again && !is_virtual()) roster_.make_ready(event);
   timers_.set(event, next.deadline_);
 }
 

@@ -48,6 +48,7 @@ class EventLoop {
   void quit() { quit_requested_ = true; }
 
   TimePoint now() const { return clock_.now(); }
+  bool is_virtual() const { return clock_.is_virtual(); }
 
   // now() >= time, without reading the clock when an earlier reading settles it.
   bool has_reached(TimePoint time) const { return clock_.has_reached(time); }

@@ -41,24 +41,20 @@ std::vector<std::string> Roster::pending() const {
 }
 
 void Roster::make_ready(Event& event) {
-  if (std::exchange(event.stage_, Event::Stage::Ready) != Event::Stage::Ready) {
-    ready_.push_back(&event);
-  }
+  if (event.stage_ != Event::Stage::Ready) ready_.push_back(&event);
+  event.stage_ = Event::Stage::Ready;
 }
 
 Event& Roster::take_ready() {
-  Event& event = *ready_[taken_++];
+  Event& event = *ready_.front();
+  ready_.pop_front();
   event.stage_ = Event::Stage::Running;
   // Among a million timers, each is a cache miss. Asking for memory a few turns early hides that.
   // The offsets span a TimerEvent and its reference count; for other events they are a fair guess.
   if (ready_count() > 32) {
-    const char* const later = reinterpret_cast<const char*>(ready_[taken_ + 32]);
+    const char* const later = reinterpret_cast<const char*>(ready_[32]);
     for (const int offset : {-24, 32, 64, 103}) __builtin_prefetch(later + offset);
-    __builtin_prefetch(&events_[ready_[taken_ + 12]->roster_index_]);
-  }
-  // Erasing moves the rest, so wait until there is less to move than to erase.
-  if (taken_ >= ready_count()) {
-    ready_.erase(ready_.begin(), ready_.begin() + std::ptrdiff_t(std::exchange(taken_, 0)));
+    __builtin_prefetch(&events_[ready_[12]->roster_index_]);
   }
   return event;
 }

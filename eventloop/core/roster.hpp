@@ -6,6 +6,7 @@
 //   roster.remove(*event);
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -23,12 +24,11 @@ class Roster {
 
   void make_ready(Event& event);  // Harmless when it already is.
   Event& take_ready();
-  std::size_t ready_count() const { return ready_.size() - taken_; }
+  std::size_t ready_count() const { return ready_.size(); }
 
  private:
   std::vector<std::shared_ptr<Event>> events_;  // In no order.
-  std::vector<Event*> ready_;
-  std::size_t taken_ = 0;  // From the front of ready_.
+  std::deque<Event*> ready_;
   std::uint64_t added_ = 0;
 };
 
