@@ -16,13 +16,13 @@ using namespace std::chrono_literals;
 constexpr Duration disk_retry_delay = 250us;
 constexpr int max_disk_retries = 4000;
 
-Fd open_for_reading(const std::string& path, std::optional<int> shared) {
+Fd open_for_reading(const std::string& path, std::optional<SharedInput> shared) {
   if (path.find('\0') != std::string::npos) {  // open() would stop there, at some other file.
     throw std::system_error(EINVAL, std::generic_category(), "open a path with a NUL byte in it");
   }
   // Opening /dev/stdin afresh would rewind a file and fail on a socket, so share the descriptor.
   // Its flags are shared too, with the shell and the next program: never set O_NONBLOCK on it.
-  if (shared) return own(::fcntl(*shared, F_DUPFD_CLOEXEC, 0), "open", path);
+  if (shared) return own(::fcntl(shared->number, F_DUPFD_CLOEXEC, 0), "open", path);
   // Without O_NONBLOCK, opening a FIFO waits for its writer.
   return own(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), "open", path);
 }
@@ -30,7 +30,7 @@ Fd open_for_reading(const std::string& path, std::optional<int> shared) {
 }  // namespace
 
 FileReader::FileReader(const std::string& path)
-    : path_(path), shared_(descriptor_named_by(path)), fd_(open_for_reading(path, shared_)) {
+    : path_(path), shared_(SharedInput::named_by(path)), fd_(open_for_reading(path, shared_)) {
   struct stat status {};
   if (::fstat(fd_.get(), &status) != 0) throw errno_error("fstat", path_);
   if (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)) kind_ = Kind::Disk;
@@ -38,7 +38,7 @@ FileReader::FileReader(const std::string& path)
 }
 
 std::string_view FileReader::read(Buffer& buffer) {
-  if (shared_) given_back_ = take_given_back(*shared_, fd_);
+  if (shared_) given_back_ = shared_->take_given_back(fd_);
   if (!given_back_.empty()) return given_back_;
   const ssize_t count = kind_ == Kind::Disk ? read_from_disk(buffer) : read_from_stream(buffer);
   if (count < 0 && errno != EAGAIN && errno != EINTR) throw errno_error("read", path_);
@@ -72,8 +72,8 @@ ssize_t FileReader::read_from_stream(Buffer& buffer) {
   return -1;
 }
 
-void FileReader::unread(std::string_view unused) {
-  if (shared_) give_back(*shared_, fd_, unused);
+void FileReader::give_back(std::string_view unused) const {
+  if (shared_) shared_->give_back(fd_, unused);
 }
 
 Next FileReader::next(TimePoint now) {

@@ -31,7 +31,7 @@ class FileReader {
   explicit FileReader(const std::string& path);  // Throws std::system_error, as read() does.
 
   std::string_view read(Buffer& buffer);
-  void unread(std::string_view unused);  // Leaves it for the next reader of /dev/stdin or the like.
+  void give_back(std::string_view unused) const;  // For the next reader, if the input is shared.
   bool at_end() const { return at_end_; }
   Next next(TimePoint now);  // When to read again.
 
@@ -45,8 +45,8 @@ class FileReader {
   ssize_t read_from_disk(Buffer& buffer);
   ssize_t read_from_stream(Buffer& buffer);
 
-  const std::string& path_;    // The caller's, for error messages.
-  std::optional<int> shared_;  // The descriptor that the path names, if it does.
+  const std::string& path_;  // The caller's, for error messages.
+  std::optional<SharedInput> shared_;
   Fd fd_;
   std::string given_back_;
   Kind kind_ = Kind::Stream;

@@ -54,7 +54,7 @@ void ReadLinesEvent::deliver_lines() {
 }
 
 void ReadLinesEvent::close_file() {
-  if (file_) file_->unread(lines_.untaken());
+  if (file_) file_->give_back(lines_.untaken());
   file_.reset();
 }
 

@@ -27,25 +27,26 @@ std::string& given_back(int number, const Fd& copy) {
 
 }  // namespace
 
-std::optional<int> descriptor_named_by(std::string_view path) {
-  if (path == "/dev/stdin") return STDIN_FILENO;
+std::optional<SharedInput> SharedInput::named_by(std::string_view path) {
+  if (path == "/dev/stdin") return SharedInput{STDIN_FILENO, ::getpid()};
   for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
     if (!path.starts_with(folder)) continue;
     int number = 0;
     const auto [end, error] = std::from_chars(path.data() + folder.size(), path.end(), number);
-    if (error == std::errc{} && end == path.end()) return number;
+    if (error == std::errc{} && end == path.end()) return SharedInput{number, ::getpid()};
   }
   return std::nullopt;
 }
 
 // A file can be wound back, which serves the next program too. A pipe or a terminal cannot.
-void give_back(int number, const Fd& copy, std::string_view unused) {
+void SharedInput::give_back(const Fd& copy, std::string_view unused) const {
+  if (::getpid() != process) return;  // A forked child shares the position, which is the parent's.
   if (unused.empty() || ::lseek(copy.get(), -std::ssize(unused), SEEK_CUR) >= 0) return;
   const std::lock_guard lock{mutex};
   given_back(number, copy).insert(0, unused);
 }
 
-std::string take_given_back(int number, const Fd& copy) {
+std::string SharedInput::take_given_back(const Fd& copy) const {
   const std::lock_guard lock{mutex};
   return std::exchange(given_back(number, copy), {});
 }

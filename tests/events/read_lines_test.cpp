@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include "tests/support/test.hpp"
 
 namespace {
@@ -92,6 +94,21 @@ TEST_F(ReadLines, ThatATimeoutCutInHalfReachTheNextReaderWhole) {
   put(pipe.write_end, "f\n");
   take_one_line(path_of(pipe.read_end));
   EXPECT_THAT(lines, ElementsAre("half"));
+}
+
+TEST_F(ReadLines, AreNotRepeatedBecauseAForkedChildDestroyedTheLoop) {
+  const Fd file{::open(dir.write("file", "a\nunfinished").c_str(), O_RDONLY)};
+  auto inherited = std::make_unique<EventLoop>();
+  inherited->add<ReadLinesEvent>(path_of(file), [&](auto line) { lines.emplace_back(line); });
+  run_until(*inherited, [&] { return !lines.empty(); });
+  const pid_t child = ::fork();
+  if (child == 0) {
+    inherited.reset();
+    ::_exit(0);
+  }
+  ::waitpid(child, nullptr, 0);
+  inherited->run();
+  EXPECT_THAT(lines, ElementsAre("a", "unfinished"));
 }
 
 TEST_F(ReadLines, LeftOverFromOnePipeAreNotGivenToAnotherWithItsNumber) {
