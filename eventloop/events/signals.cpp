@@ -7,7 +7,6 @@
 #include <atomic>
 #include <cstring>
 #include <mutex>
-#include <optional>
 #include <set>
 
 namespace eventloop::detail {
@@ -125,10 +124,14 @@ std::string signal_name(int signal) {
   return name != nullptr ? std::string{"SIG"} + name : "signal " + std::to_string(signal);
 }
 
-SignalsBlocked::SignalsBlocked() {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &mask_afterwards_);
+SignalsBlocked::SignalsBlocked(std::optional<int> only) {
+  only ? ::sigaddset(&blocked_, *only) : ::sigfillset(&blocked_);
+  ::pthread_sigmask(SIG_BLOCK, &blocked_, &mask_afterwards_);
+}
+
+void SignalsBlocked::discard_one() const {
+  const timespec no_wait{};
+  ::sigtimedwait(&blocked_, nullptr, &no_wait);
 }
 
 SignalsBlocked::~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &mask_afterwards_, nullptr); }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <csignal>
+#include <optional>
 #include <string>
 
 #include "eventloop/core/fd.hpp"
@@ -29,17 +30,19 @@ void unblock_all_signals();
 // "SIGTERM".
 std::string signal_name(int signal);
 
-// While one of these exists, signals to this thread are held back.
+// While one of these exists, signals to this thread are held back: all of them, or just one.
 class SignalsBlocked {
  public:
-  SignalsBlocked();
+  explicit SignalsBlocked(std::optional<int> only = std::nullopt);
   SignalsBlocked(const SignalsBlocked&) = delete;
   SignalsBlocked& operator=(const SignalsBlocked&) = delete;
   ~SignalsBlocked();
 
   void unblock_afterwards(int signal) { ::sigdelset(&mask_afterwards_, signal); }
+  void discard_one() const;  // Of those held back, if there is one.
 
  private:
+  sigset_t blocked_{};
   sigset_t mask_afterwards_{};
 };
 

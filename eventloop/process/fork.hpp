@@ -8,9 +8,8 @@
 // returns into the parent's code. It loses our close-on-exec descriptors, and our other threads.
 #pragma once
 
+#include <concepts>
 #include <functional>
-#include <string>
-#include <type_traits>
 
 namespace eventloop {
 
@@ -20,19 +19,25 @@ class StopFlag {
   bool requested() const;
 };
 
+namespace detail {
+template <class Function>
+concept ForkFunction = std::invocable<Function&> || std::invocable<Function&, const StopFlag&>;
+}
+
 class Fork {
  public:
-  template <class Function>
-  requires std::is_invocable_v<Function&> || std::is_invocable_v<Function&, const StopFlag&> Fork(
-      Function function)
-      : takes_stop_flag_(!std::is_invocable_v<Function&>) {
-    if constexpr (std::is_invocable_v<Function&>) {
-      must_be_void<std::invoke_result_t<Function&>>();
-      function_ = [function = std::move(function)](const StopFlag&) mutable { function(); };
-    } else {
-      must_be_void<std::invoke_result_t<Function&, const StopFlag&>>();
-      function_ = std::move(function);
-    }
+  template <detail::ForkFunction Function>
+  Fork(Function function) : takes_stop_flag_(!std::invocable<Function&>) {
+    auto call = [function = std::move(function)]([[maybe_unused]] const StopFlag& stop) mutable {
+      if constexpr (std::invocable<Function&>) {
+        return function();
+      } else {
+        return function(stop);
+      }
+    };
+    static_assert(std::is_void_v<decltype(call(StopFlag{}))>,
+                  "a Fork cannot return a value: print the result; it arrives in .out");
+    function_ = std::move(call);
   }
 
   // For the library, in a new child whose signals are all blocked. The text of an exception goes
@@ -40,12 +45,6 @@ class Fork {
   [[noreturn]] void run_in_child(int descriptor_table_size, int report) const;
 
  private:
-  template <class Returned>
-  static void must_be_void() {
-    static_assert(std::is_void_v<Returned>,
-                  "a Fork cannot return a value: print the result; it arrives in .out");
-  }
-
   std::function<void(const StopFlag&)> function_;
   bool takes_stop_flag_;
 };

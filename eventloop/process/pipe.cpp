@@ -38,16 +38,4 @@ std::size_t write_all(int descriptor, std::string_view text) {
   return written;
 }
 
-NoSigpipe::NoSigpipe() {
-  ::sigemptyset(&sigpipe_);
-  ::sigaddset(&sigpipe_, SIGPIPE);
-  ::pthread_sigmask(SIG_BLOCK, &sigpipe_, &mask_before_);
-}
-
-NoSigpipe::~NoSigpipe() {
-  const timespec no_wait{};
-  ::sigtimedwait(&sigpipe_, nullptr, &no_wait);  // Swallows the one that was held back, if any.
-  ::pthread_sigmask(SIG_SETMASK, &mask_before_, nullptr);
-}
-
 }  // namespace eventloop::detail

@@ -6,10 +6,10 @@
 //   ::write(pipe.write_end.get(), "x", 1);  // Fails with EPIPE. Unguarded, it would kill us.
 #pragma once
 
-#include <csignal>
 #include <string>
 
 #include "eventloop/core/fd.hpp"
+#include "eventloop/events/signals.hpp"
 
 namespace eventloop::detail {
 
@@ -29,16 +29,9 @@ std::size_t write_all(int descriptor, std::string_view text);
 
 // While one of these exists, this thread's writes raise no SIGPIPE. Ignoring the signal instead
 // would change it for the whole program.
-class NoSigpipe {
- public:
-  NoSigpipe();
-  NoSigpipe(const NoSigpipe&) = delete;
-  NoSigpipe& operator=(const NoSigpipe&) = delete;
-  ~NoSigpipe();
-
- private:
-  sigset_t sigpipe_{};
-  sigset_t mask_before_{};
+struct NoSigpipe {
+  ~NoSigpipe() { blocked.discard_one(); }
+  SignalsBlocked blocked{SIGPIPE};
 };
 
 }  // namespace eventloop::detail
