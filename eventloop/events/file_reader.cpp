@@ -6,6 +6,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <charconv>
+
 namespace eventloop::detail {
 namespace {
 
@@ -16,21 +18,34 @@ using namespace std::chrono_literals;
 constexpr Duration disk_retry_delay = 250us;
 constexpr int max_disk_retries = 4000;
 
-Fd open_for_reading(const std::string& path, std::optional<SharedInput> shared) {
+std::optional<int> descriptor_named_by(std::string_view path) {
+  if (path == "/dev/stdin") return STDIN_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (!path.starts_with(folder)) continue;
+    int number = 0;
+    const auto [end, error] = std::from_chars(path.data() + folder.size(), path.end(), number);
+    if (error == std::errc{} && end == path.end()) return number;
+  }
+  return std::nullopt;
+}
+
+Fd open_for_reading(const std::string& path) {
   if (path.find('\0') != std::string::npos) {  // open() would stop there, at some other file.
     throw std::system_error(EINVAL, std::generic_category(), "open a path with a NUL byte in it");
   }
   // Opening /dev/stdin afresh would rewind a file and fail on a socket, so share the descriptor.
   // Its flags are shared too, with the shell and the next program: never set O_NONBLOCK on it.
-  if (shared) return own(::fcntl(shared->number, F_DUPFD_CLOEXEC, 0), "open", path);
+  const std::optional<int> inherited = descriptor_named_by(path);
+  if (inherited) return own(::fcntl(*inherited, F_DUPFD_CLOEXEC, 0), "open", path);
   // Without O_NONBLOCK, opening a FIFO waits for its writer.
   return own(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), "open", path);
 }
 
 }  // namespace
 
-FileReader::FileReader(const std::string& path)
-    : path_(path), shared_(SharedInput::named_by(path)), fd_(open_for_reading(path, shared_)) {
+FileReader::FileReader(const std::string& path, const std::function<void()>& give_back_if_cancelled)
+    : path_(path), fd_(open_for_reading(path)) {
+  if (descriptor_named_by(path) == STDIN_FILENO) stdin_.emplace(give_back_if_cancelled);
   struct stat status {};
   if (::fstat(fd_.get(), &status) != 0) throw errno_error("fstat", path_);
   if (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)) kind_ = Kind::Disk;
@@ -38,7 +53,7 @@ FileReader::FileReader(const std::string& path)
 }
 
 std::string_view FileReader::read(Buffer& buffer) {
-  if (shared_) given_back_ = shared_->take_given_back(fd_);
+  if (stdin_) given_back_ = stdin_->take_given_back();
   if (!given_back_.empty()) return given_back_;
   const ssize_t count = kind_ == Kind::Disk ? read_from_disk(buffer) : read_from_stream(buffer);
   if (count < 0 && errno != EAGAIN && errno != EINTR) throw errno_error("read", path_);
@@ -72,8 +87,8 @@ ssize_t FileReader::read_from_stream(Buffer& buffer) {
   return -1;
 }
 
-void FileReader::give_back(std::string_view unused) const {
-  if (shared_) shared_->give_back(fd_, unused);
+void FileReader::give_back(std::string_view unused) {
+  if (stdin_) stdin_->give_back(unused);
 }
 
 Next FileReader::next(TimePoint now) {

@@ -17,10 +17,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "eventloop/core/next.hpp"
 #include "eventloop/events/errors.hpp"
-#include "eventloop/events/shared_input.hpp"
+#include "eventloop/events/standard_input.hpp"
 
 namespace eventloop::detail {
 
@@ -28,10 +29,12 @@ class FileReader {
  public:
   using Buffer = std::array<char, max_piece>;
 
-  explicit FileReader(const std::string& path);  // Throws std::system_error, as read() does.
+  // Throws std::system_error, as read() does. standard_input.hpp explains the second argument.
+  explicit FileReader(const std::string& path,
+                      const std::function<void()>& give_back_if_cancelled = {});
 
   std::string_view read(Buffer& buffer);
-  void give_back(std::string_view unused) const;  // For the next reader, if the input is shared.
+  void give_back(std::string_view unused);  // For the next reader, if this is stdin.
   bool at_end() const { return at_end_; }
   Next next(TimePoint now);  // When to read again.
 
@@ -46,8 +49,8 @@ class FileReader {
   ssize_t read_from_stream(Buffer& buffer);
 
   const std::string& path_;  // The caller's, for error messages.
-  std::optional<SharedInput> shared_;
   Fd fd_;
+  std::optional<StandardInput> stdin_;
   std::string given_back_;
   Kind kind_ = Kind::Stream;
   std::size_t expected_size_ = 0;

@@ -12,7 +12,9 @@ ReadLinesEvent::ReadLinesEvent(std::string path, LineCallback on_line, Callback 
 
 Next ReadLinesEvent::start() {
   try {
-    file_.emplace(path_);
+    file_.emplace(path_, [this] {
+      if (!active()) close_file();
+    });
   } catch (const std::system_error& error) {
     count_ = error;
   }
@@ -22,9 +24,7 @@ Next ReadLinesEvent::start() {
 Next ReadLinesEvent::tick() {
   if (count_) read_a_piece();
   if (count_) deliver_lines();
-  if (count_ && active() && !file_->at_end()) return file_->next(loop().now());
-  close_file();  // Now, because on_line_ may have added the next reader, and cancelled us.
-  return Next::done();
+  return !count_ || !active() || file_->at_end() ? Next::done() : file_->next(loop().now());
 }
 
 void ReadLinesEvent::read_a_piece() {
@@ -58,7 +58,10 @@ void ReadLinesEvent::close_file() {
   file_.reset();
 }
 
-void ReadLinesEvent::trigger() { detail::deliver(callback_, std::move(count_)); }
+void ReadLinesEvent::trigger() {
+  close_file();
+  detail::deliver(callback_, std::move(count_));
+}
 
 void ReadLinesEvent::cleanup() noexcept {
   close_file();
