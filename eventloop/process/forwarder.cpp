@@ -19,6 +19,8 @@ void append_prefixed(std::string& text, std::string_view name, std::string_view 
   text += '\n';
 }
 
+Forwarder::Forwarder() : process_(::getpid()) {}
+
 // A write of up to PIPE_BUF bytes is never mixed with another process's, so chunks end at lines.
 void Forwarder::add(Stream stream, std::string_view name, std::string_view line) {
   const int destination = stream == Stream::Out ? STDOUT_FILENO : STDERR_FILENO;
@@ -45,6 +47,7 @@ Next Forwarder::write_what_fits(TimePoint now) {
 // This one waits, so that a slow reader loses nothing. But one that has stalled must not make the
 // program impossible to stop.
 void Forwarder::write_the_rest() noexcept {
+  if (::getpid() != process_) return;  // A forked child's copy: the parent writes these lines.
   const NoSigpipe guard;
   const Clock clock{Time::Real};
   for (TimePoint last_taken = clock.now(); !empty();) {

@@ -16,6 +16,8 @@ void append_prefixed(std::string& text, std::string_view name, std::string_view 
 
 class Forwarder {
  public:
+  Forwarder();
+
   void add(Stream stream, std::string_view name, std::string_view line);
 
   // Says when to call again. What nobody is left to read is dropped.
@@ -38,6 +40,7 @@ class Forwarder {
   std::size_t written_ = 0;  // Of the first chunk.
   std::size_t backlog_ = 0;
   Fd blocked_on_;
+  pid_t process_;
 };
 
 }  // namespace eventloop::detail
