@@ -35,8 +35,8 @@ class Daemon {
   // Settings. Each throws once run() has been called. The defaults are with the members, below.
   Daemon& set_loop_interval(detail::Delay interval) { return set(interval_, interval); }
   Daemon& set_daemonize(bool in_background) { return set(in_background_, in_background); }
-  Daemon& set_pid_file(const std::filesystem::path& path) { return set(pid_path_, path); }
-  Daemon& set_log_file(const std::filesystem::path& path) { return set(log_.path, path); }
+  Daemon& set_pid_file(const std::filesystem::path& path) { return set(pid_path_, rooted(path)); }
+  Daemon& set_log_file(const std::filesystem::path& path) { return set(log_.path, rooted(path)); }
   Daemon& set_verbose(bool copy_log_to_stderr) { return set(log_.verbose, copy_log_to_stderr); }
   Daemon& set_debug(bool on) { return set(debug_, on); }
   Daemon& set_debug_level(int highest_logged) { return set(debug_level_, highest_logged); }
@@ -86,6 +86,10 @@ class Daemon {
     if (state_ != State::New) throw std::logic_error("change a daemon's settings before run()");
     setting = value;
     return *this;
+  }
+
+  static std::filesystem::path rooted(const std::filesystem::path& path) {
+    return path.empty() ? path : std::filesystem::absolute(path);
   }
 
   void prepare_process();

@@ -14,9 +14,7 @@ namespace eventloop::detail {
 void Log::open() {
   daemon_ = ::getpid();
   ::tzset();
-  if (path.empty()) return;
-  path = std::filesystem::absolute(path);
-  file_ = open_file();
+  if (!path.empty()) file_ = open_file();
 }
 
 // With O_APPEND, writers never overwrite each other, and a truncated file gets no padding.

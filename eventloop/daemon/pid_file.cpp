@@ -9,8 +9,8 @@
 
 namespace eventloop::detail {
 
-PidFile::PidFile(const std::filesystem::path& path, Fd inherited)
-    : path_(std::filesystem::absolute(path)), file_(std::move(inherited)) {
+PidFile::PidFile(std::filesystem::path path, Fd inherited)
+    : path_(std::move(path)), file_(std::move(inherited)) {
   // The last owner may remove the file between our open and our lock, which then guards nothing.
   while (!is_still_at_its_path()) open_and_lock();
   write_our_pid();

@@ -16,7 +16,7 @@ namespace eventloop::detail {
 class PidFile {
  public:
   // `inherited` is the same file, already locked, when the program has executed itself again.
-  explicit PidFile(const std::filesystem::path& path, Fd inherited = {});
+  explicit PidFile(std::filesystem::path path, Fd inherited = {});
   PidFile(const PidFile&) = delete;
   PidFile& operator=(const PidFile&) = delete;
   ~PidFile();

@@ -326,6 +326,17 @@ TEST_F(DaemonLog, SurvivesTruncationAndFollowsARotation) {
   EXPECT_THAT(messages(), ElementsAre("new"));
 }
 
+TEST_F(DaemonLog, ARelativePathMeansWhatItDidWhenItWasSet) {
+  isolated([&] {
+    std::filesystem::current_path(dir.path());
+    daemon.set_log_file("log");
+    std::filesystem::create_directory("elsewhere");
+    std::filesystem::current_path("elsewhere");
+    run_steps({[&] { daemon.log("here"); }});
+  });
+  EXPECT_THAT(messages(), ElementsAre("here"));
+}
+
 TEST_F(DaemonLog, KeepsTheOldFileWhenReopeningFails) {
   run_steps({[&] {
                std::filesystem::rename(log_path, dir.path("log.1"));
