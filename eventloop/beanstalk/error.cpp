@@ -24,7 +24,7 @@ class Category : public std::error_category {
       case Error::BadReply:       return "the reply breaks the protocol; the outcome is unknown";
       case Error::NotSent:        return "the connection was lost before this call was sent";
       case Error::UnknownHost:    return "the host cannot be found";
-      case Error::StaleJob:       return "the id dates from a connection that has been lost";
+      case Error::StaleJob:       return "not assigned since the connection was lost";
       case Error::Quitting:       return "the client is quitting";
     }  // clang-format on
     return "unknown error";

@@ -6,7 +6,6 @@
 //   held.is_stale(id);  // True, unless that same job is assigned to us again.
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 #include <unordered_map>
 
@@ -25,7 +24,6 @@ class HeldJobs {
     if (id != on_server) aliases_[id] = on_server;
     lost_.erase(id);
     held_[id] = hash;
-    highest_ = std::max(highest_, on_server);
     return id;
   }
 
@@ -35,20 +33,17 @@ class HeldJobs {
 
   void connection_lost() {
     lost_.merge(held_);
-    highest_before_ = highest_;
+    has_lost_a_connection_ = true;
   }
 
-  // Jobs that were given back are not remembered one by one, so any id that may be theirs counts.
-  bool is_stale(JobId id) const {
-    return highest_before_ > 0 && on_server(id) <= highest_before_ && !held_.contains(id);
-  }
+  // Any id could date from before, except that of a job which has been assigned since.
+  bool is_stale(JobId id) const { return has_lost_a_connection_ && !held_.contains(id); }
 
  private:
   std::unordered_map<JobId, std::size_t> held_;  // With a hash of the body.
   std::unordered_map<JobId, std::size_t> lost_;
   std::unordered_map<JobId, JobId> aliases_;
-  JobId highest_ = 0;
-  JobId highest_before_ = 0;  // On earlier connections.
+  bool has_lost_a_connection_ = false;
 };
 
 }  // namespace eventloop::beanstalk

@@ -165,6 +165,13 @@ TEST_F(Reconnecting, NorDoesTheIdOfAJobThatWasGivenBack) {
   EXPECT_FALSE(ask<void>([&](auto then) { client->delete_job(fresh, then); }).code());
 }
 
+TEST_F(Reconnecting, NorDoesTheIdOfAJobThatWasOnlyQueued) {
+  const JobId old = put("old");
+  server.restart();
+  ASSERT_EQ(put("new"), old);
+  EXPECT_EQ(finish(old), Error::StaleJob);
+}
+
 TEST_F(Reconnecting, TheSameJobAssignedAgainKeepsItsId) {
   put("same");
   const Job before = take();
