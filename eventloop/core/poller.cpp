@@ -32,7 +32,7 @@ const std::vector<Event*>& Poller::wait(Duration timeout) {
   return ready_;
 }
 
-bool Poller::replace(Event& event, FdWaits& waits) {
+bool Poller::replace(Event& event, FdWaits waits) {
   for (const FdWait& wait : waits) take_over(event, wait);  // May throw, so it comes first.
   const FdWaits before = std::exchange(event.watched_, std::move(waits));
 

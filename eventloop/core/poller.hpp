@@ -20,8 +20,8 @@ class Poller : public std::enable_shared_from_this<Poller> {
 
   // Takes `waits` in place of what the event waited on before. True when one of them is a
   // descriptor that epoll refuses because it is always ready, such as a disk file or /dev/null.
-  bool watch(Event& event, FdWaits&& waits) {
-    return !(waits.empty() && event.watched_.empty()) && replace(event, waits);
+  bool watch(Event& event, FdWaits waits) {
+    return !(waits.empty() && event.watched_.empty()) && replace(event, std::move(waits));
   }
 
   // For a descriptor that is about to close.
@@ -39,7 +39,7 @@ class Poller : public std::enable_shared_from_this<Poller> {
     std::uint32_t registered = 0;  // ... and as the kernel has them.
   };
 
-  bool replace(Event& event, FdWaits& waits);
+  bool replace(Event& event, FdWaits waits);
   Watch& watch_of(int number);
   void take_over(const Event& event, const FdWait& wait);
   bool tell_kernel(int number);

@@ -95,9 +95,7 @@ Picture::Picture(const Run& run) : run_(run), order_(run.lanes.size()), y_(run.l
   width_ = std::max(x + 30, 900);
 
   std::iota(order_.begin(), order_.end(), 0);
-  std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
-    return run.lanes[a].loop < run.lanes[b].loop;
-  });
+  std::ranges::sort(order_, {}, [&](std::size_t i) { return std::pair{run.lanes[i].loop, i}; });
   int y = 18;
   for (const std::size_t lane : order_) y_[lane] = y += lane_height;
   height_ = y + 70;
