@@ -2,7 +2,6 @@
 // The daemon and the Beanstalk client have their own: daemon/daemon.hpp and beanstalk/client.hpp.
 #pragma once
 
-#include "eventloop/core/create.hpp"
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/core/result.hpp"
 #include "eventloop/events/interval_event.hpp"

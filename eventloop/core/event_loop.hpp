@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "eventloop/core/create.hpp"
 #include "eventloop/core/event.hpp"
 #include "eventloop/core/loop_scope.hpp"
+#include "eventloop/core/make_event.hpp"
 #include "eventloop/core/roster.hpp"
 #include "eventloop/core/timer_queue.hpp"
 
@@ -31,7 +31,9 @@ class EventLoop {
   template <class E, class... Args>
   std::shared_ptr<E> add(Args&&... args) {
     const detail::LoopScope scope{*this, detail::LoopScope::Call::Add};
-    return started(detail::create<E>(std::forward<Args>(args)...));
+    std::shared_ptr<E> event = detail::make_event<E>(std::forward<Args>(args)...);
+    if constexpr (std::is_convertible_v<E*, Event*>) start(event);  // Else one error is enough.
+    return event;
   }
 
   // Makes passes until nothing keeps the loop alive, or quit(). An exception from an event ends
@@ -61,14 +63,6 @@ class EventLoop {
 
  private:
   friend class Event;
-  template <class E, class... Args>
-  friend std::shared_ptr<E> add(Args&&... args);
-
-  template <class E>
-  std::shared_ptr<E> started(std::shared_ptr<E> event) {
-    if constexpr (std::is_convertible_v<E*, Event*>) start(event);  // Else one error is enough.
-    return event;
-  }
 
   void start(const std::shared_ptr<Event>& added);
   void pass(Duration max_wait);
@@ -93,7 +87,7 @@ class EventLoop {
 // Adds to the current loop: the form to use inside a callback.
 template <class E, class... Args>
 std::shared_ptr<E> add(Args&&... args) {
-  return EventLoop::current().started(detail::create<E>(std::forward<Args>(args)...));
+  return EventLoop::current().add<E>(std::forward<Args>(args)...);
 }
 
 }  // namespace eventloop
