@@ -229,6 +229,10 @@ TEST_F(InProcess, ARestartThatFailsIsAnError) {
   EXPECT_THAT(messages(), ElementsAre(StartsWith("error: restart /")));
 }
 
+TEST_F(InProcess, APluginNeedOverrideNothing) {
+  EXPECT_EQ(daemon.add_plugin(std::make_shared<Daemon::Plugin>()).run(), 0);
+}
+
 TEST_F(InProcess, OnlyPluginsThatWereSetUpAreTornDown) {
   for (const char* name : {"a", "broken", "c"}) {
     daemon.add_plugin(std::make_shared<NamedPlugin>(name));

@@ -57,6 +57,7 @@ TEST_F(RealDaemon, InTheBackgroundItIsDetachedAndItsRelativePathsStillWork) {
 TEST_F(RealDaemon, InTheBackgroundWhatWorkersPrintGoesToTheLog) {
   start_in_background({"talker", "verbose"});
   EXPECT_TRUE(eventually([&] { return !entries_with(": [t] 100%s\\x0dsure").empty(); }));
+  end_background(SIGTERM);
   EXPECT_EQ(content_of(dir.path("syslog")), "");
 }
 
@@ -64,6 +65,7 @@ TEST_F(RealDaemon, InTheBackgroundWithNoLogFileEntriesGoToSyslog) {
   start_in_background({"talker", "no-log-file"});
   EXPECT_TRUE(eventually(
       [&] { return testing::Value(content_of(dir.path("syslog")), HasSubstr(": [t] 100%s")); }));
+  end_background(SIGTERM);
 }
 
 TEST_F(RealDaemon, TheLauncherSaysWhyStartUpFailed) {
