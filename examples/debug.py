@@ -57,7 +57,7 @@ class Pending(gdb.Command):
         super().__init__("pending", gdb.COMMAND_USER)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
-        for event in sorted(self.events(), key=lambda event: int(event["number_"])):
+        for event in self.events():
             kind = str(event.dynamic_type).removeprefix("class ").replace("eventloop::", "")
             background = "" if event["keeps_loop_alive_"] else " (background)"
             print(f"#{int(event['number_'])} {kind}: {self.state(event)}{background}")
@@ -71,7 +71,10 @@ class Pending(gdb.Command):
             raise gdb.GdbError("No loop is running here.")
         vector = frame.read_var("this")["roster_"]["events_"]["_M_impl"]
         for index in range(int(vector["_M_finish"] - vector["_M_start"])):
-            yield vector["_M_start"][index]["_M_ptr"].dereference()
+            entry = vector["_M_start"][index]  # A weak_ptr, perhaps to an event that is over.
+            exists = int(entry["_M_refcount"]["_M_pi"]["_M_use_count"]) > 0
+            if exists and not str(entry["_M_ptr"]["stage_"]).endswith("Removed"):
+                yield entry["_M_ptr"].dereference()
 
     @staticmethod
     def state(event: gdb.Value) -> str:

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "eventloop/core/next.hpp"
@@ -70,11 +71,11 @@ class Event {
   enum class Stage : std::uint8_t { New, Waiting, Ready, Running, Removed };
 
   std::uint64_t number_ = 0;         // 1 for the first event added, and so on.
+  std::shared_ptr<Event> share_;     // The loop's, from add() until cleanup().
   detail::FdWaits watched_;          // What the poller holds for it.
+  EventLoop* loop_ = nullptr;        // Null when it is in none.
   TimePoint alarm_ = detail::never;  // What the timer queue holds for it ...
   std::uint32_t alarm_index_ = 0;    // ... and where.
-  std::uint32_t roster_index_ = 0;   // Where the roster holds it.
-  EventLoop* loop_ = nullptr;
   Stage stage_ = Stage::New;
   bool active_ = false;
   bool keeps_loop_alive_ = true;

@@ -1,5 +1,5 @@
 // std::make_shared, with a plain sentence for each usual mistake in place of pages of templates.
-// Nothing here matters at run time: skip this file on a first reading.
+// Skip this file on a first reading.
 //
 //   class Blink : Event { ... };
 //   loop.add<Blink>();  // error: write: class MyEvent : public Event
@@ -26,7 +26,10 @@ std::shared_ptr<E> make_event(Args&&... args) {
                 "no public constructor of this Event takes these arguments: check the callback's "
                 "parameters. A timer's has none, a file's is Result<std::string>, a child's is "
                 "Result<ProcessOutput>, and each event's header has an example");
-  if constexpr (fits) return std::make_shared<E>(std::forward<Args>(args)...);
+  // make_shared()'s one block lasts until the roster's next sweep: too long for a large event.
+  constexpr bool is_small = sizeof(E) <= 512;
+  if constexpr (fits && is_small) return std::make_shared<E>(std::forward<Args>(args)...);
+  if constexpr (fits && !is_small) return std::make_unique<E>(std::forward<Args>(args)...);
   return nullptr;
 }
 

@@ -4,11 +4,12 @@
 
 namespace eventloop::detail {
 
-void Roster::add(std::shared_ptr<Event> event) {
+void Roster::add(const std::shared_ptr<Event>& event) {
   event->number_ = ++added_;
-  event->roster_index_ = static_cast<std::uint32_t>(events_.size());
   event->stage_ = Event::Stage::Running;
-  events_.push_back(std::move(event));
+  event->share_ = event;
+  events_.push_back(event);
+  ++size_;
 }
 
 std::shared_ptr<Event> Roster::remove(Event& event) {
@@ -17,19 +18,23 @@ std::shared_ptr<Event> Roster::remove(Event& event) {
     ready_.erase(std::find(ready_.rbegin(), ready_.rend(), &event).base() - 1);
   }
   event.stage_ = Event::Stage::Removed;
-  // The last event fills the gap, so that no other has to move.
-  events_.back()->roster_index_ = event.roster_index_;
-  std::swap(events_[event.roster_index_], events_.back());
-  std::shared_ptr<Event> share = std::move(events_.back());
-  events_.pop_back();
-  return share;
+  // Its entry stays until most are stale. One sweep then frees their memory in the order that it
+  // was allocated, which the cache serves far better than the order in which timers fire.
+  if (--size_ * 4 < events_.size()) std::erase_if(events_, is_stale);
+  return std::move(event.share_);
+}
+
+bool Roster::is_stale(const std::weak_ptr<Event>& entry) {
+  const std::shared_ptr<Event> event = entry.lock();
+  return !event || event->stage_ == Event::Stage::Removed;
 }
 
 std::vector<Event*> Roster::in_order_added() const {
-  std::vector<Event*> sorted;
-  for (const auto& event : events_) sorted.push_back(event.get());
-  std::ranges::sort(sorted, {}, &Event::number_);
-  return sorted;
+  std::vector<Event*> all;
+  for (const std::weak_ptr<Event>& entry : events_) {
+    if (!is_stale(entry)) all.push_back(entry.lock().get());
+  }
+  return all;
 }
 
 std::vector<std::string> Roster::pending() const {
@@ -53,8 +58,7 @@ Event& Roster::take_ready() {
   // The offsets span a TimerEvent and its reference count; for other events they are a fair guess.
   if (ready_count() > 32) {
     const char* const later = reinterpret_cast<const char*>(ready_[32]);
-    for (const int offset : {-24, 32, 64, 103}) __builtin_prefetch(later + offset);
-    __builtin_prefetch(&events_[ready_[12]->roster_index_]);
+    for (const int offset : {-16, 48, 111}) __builtin_prefetch(later + offset);
   }
   return event;
 }

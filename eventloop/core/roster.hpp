@@ -16,9 +16,9 @@ namespace eventloop::detail {
 
 class Roster {
  public:
-  void add(std::shared_ptr<Event> event);
+  void add(const std::shared_ptr<Event>& event);
   [[nodiscard]] std::shared_ptr<Event> remove(Event& event);  // Hands back our share of it.
-  bool empty() const { return events_.empty(); }
+  bool empty() const { return size_ == 0; }
   std::vector<Event*> in_order_added() const;
   std::vector<std::string> pending() const;  // The names of those that keep the loop alive.
 
@@ -27,7 +27,10 @@ class Roster {
   std::size_t ready_count() const { return ready_.size(); }
 
  private:
-  std::vector<std::shared_ptr<Event>> events_;  // In no order.
+  static bool is_stale(const std::weak_ptr<Event>& entry);
+
+  std::vector<std::weak_ptr<Event>> events_;  // In the order added, with some that were removed.
+  std::size_t size_ = 0;                      // Without those.
   std::deque<Event*> ready_;
   std::uint64_t added_ = 0;
 };

@@ -1,5 +1,7 @@
 // One event, from add() to cleanup(). The rule numbers are those of eventloop/README.md.
 
+#include <array>
+
 #include "tests/support/test.hpp"
 
 namespace {
@@ -189,6 +191,32 @@ TEST(Mistake, UsingTheLoopInAConstructorPointsToStart) {
   };
   EventLoop loop;
   EXPECT_THAT(thrown<std::logic_error>([&] { loop.add<Hasty>(); }), HasSubstr("start()"));
+}
+
+TEST(Removal, AmongManyEventsDestroysAtOnceAndKeepsTheOthersInOrder) {  // Rule 7.
+  EventLoop loop{Time::Virtual};
+  std::vector<std::weak_ptr<Event>> timers;
+  for (int i = 20; i > 0; --i) timers.emplace_back(loop.add<TimerEvent>(i * 1s, [] {}));
+  for (int fired = 1; fired <= 18; ++fired) {
+    loop.step();
+    EXPECT_EQ(std::ranges::count_if(timers, [](auto& timer) { return timer.expired(); }), fired);
+  }
+  EXPECT_THAT(loop.pending(), ElementsAre("timer 20 s", "timer 19 s"));
+}
+
+TEST(Removal, OfLargeEventsFreesTheirMemoryAtOnce) {
+  static int blocks = 0;
+  struct Large : Probe {
+    static void* operator new(std::size_t size) { return ++blocks, ::operator new(size); }
+    static void operator delete(void* block) { --blocks, ::operator delete(block); }
+    std::array<char, 65536> buffer{};
+  };
+  EventLoop loop;
+  for (int i = 0; i < 10; ++i) loop.add<TimerEvent>(1h, [] {});
+  loop.add<Large>();
+  EXPECT_EQ(blocks, 1);
+  loop.step();
+  EXPECT_EQ(blocks, 0);
 }
 
 TEST(Result, HoldsAValueOrThrowsItsError) {  // Rule 14.
