@@ -33,15 +33,19 @@ class Daemon {
   virtual ~Daemon() = default;
 
   // Settings. Each throws once run() has been called. The defaults are with the members, below.
-  Daemon& set_loop_interval(detail::Delay interval) { return set(interval_, interval); }
-  Daemon& set_daemonize(bool in_background) { return set(in_background_, in_background); }
-  Daemon& set_pid_file(const std::filesystem::path& path) { return set(pid_path_, rooted(path)); }
-  Daemon& set_log_file(const std::filesystem::path& path) { return set(log_.path, rooted(path)); }
-  Daemon& set_verbose(bool copy_log_to_stderr) { return set(log_.verbose, copy_log_to_stderr); }
-  Daemon& set_debug(bool on) { return set(debug_, on); }
-  Daemon& set_debug_level(int highest_logged) { return set(debug_level_, highest_logged); }
-  Daemon& set_auto_restart_interval(detail::Delay time) { return set(restart_interval_, time); }
-  Daemon& set_task_grace(detail::Delay grace) { return set(task_grace_, grace); }
+  Daemon& set_loop_interval(detail::Delay interval) { return choose(interval_, interval); }
+  Daemon& set_daemonize(bool in_background) { return choose(in_background_, in_background); }
+  Daemon& set_pid_file(const std::filesystem::path& path) {
+    return choose(pid_path_, rooted(path));
+  }
+  Daemon& set_log_file(const std::filesystem::path& path) {
+    return choose(log_.path, rooted(path));
+  }
+  Daemon& set_verbose(bool copy_log_to_stderr) { return choose(log_.verbose, copy_log_to_stderr); }
+  Daemon& set_debug(bool on) { return choose(debug_, on); }
+  Daemon& set_debug_level(int highest_logged) { return choose(debug_level_, highest_logged); }
+  Daemon& set_auto_restart_interval(detail::Delay time) { return choose(restart_interval_, time); }
+  Daemon& set_task_grace(detail::Delay grace) { return choose(task_grace_, grace); }
 
   // Listeners are called in the order added.
   Daemon& on_init(std::function<void()> listener);
@@ -82,7 +86,7 @@ class Daemon {
   };
 
   template <class Setting, class Value>
-  Daemon& set(Setting& setting, const Value& value) {
+  Daemon& choose(Setting& setting, const Value& value) {
     if (state_ != State::New) throw std::logic_error("change a daemon's settings before run()");
     setting = value;
     return *this;
