@@ -41,7 +41,7 @@ void Daemon::prepare_process() {
   std::optional<Fd> handover = detail::Rerun::take_handover();
   if (restart_interval_ > 0s) rerun_.emplace();
   log_.open();
-  if (!pid_path_.empty()) pid_file_.emplace(pid_path_, std::move(handover).value_or(Fd{}));
+  if (!pid_path_.empty()) pid_file_.emplace(pid_path_, handover ? std::move(*handover) : Fd{});
   if (in_background_ && !handover) {
     launcher_ = detail::go_to_background();
     process_with_a_daemon = ::getpid();
