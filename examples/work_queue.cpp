@@ -23,7 +23,7 @@ class Workers : public Daemon {
   void execute() override {}
 
   void initialize() override {
-    const Fork worker{[this](const StopFlag&) { work(); }};
+    const Fork worker{[this](const StopFlag& stop) { work(stop); }};
     const Restart patiently =
         Restart::backoff({.first = 10ms, .max_delay = 1s, .max_restarts = std::nullopt});
     SupervisorOptions options;
@@ -38,22 +38,24 @@ class Workers : public Daemon {
  private:
   // In a worker's own process. SIGTERM is a callback like any other, so it cannot interrupt a job,
   // and quit() waits for the answer to the last finish().
-  void work() {
+  void work(const StopFlag& stop) {
     EventLoop loop;
     const auto client = loop.add<beanstalk::Client>(server_);
     loop.add<SignalEvent>(SIGTERM, [&] { client->quit(); });
-    take_next(*client);
+    take_next(*client, stop);
     loop.run();
   }
 
-  void take_next(beanstalk::Client& client) {
-    client.assign([this, &client](Result<beanstalk::Job> assigned) {
+  void take_next(beanstalk::Client& client, const StopFlag& stop) {
+    // A SIGTERM that came during the job has set the flag, but its callback has yet to run.
+    if (stop.requested()) return client.quit();
+    client.assign([this, &client, &stop](Result<beanstalk::Job> assigned) {
       if (!assigned && assigned.error().code() == beanstalk::Error::Quitting) return;
       const beanstalk::Job& job = assigned.value();  // Any other error is a reason to restart.
       std::this_thread::sleep_for(std::atoi(job.body.c_str()) * 1ms);  // The work.
       log("did job " + std::to_string(job.id));
       client.finish(job.id);  // Only now: if we die earlier, the server gives it to someone else.
-      take_next(client);
+      take_next(client, stop);
     });
   }
 

@@ -46,13 +46,20 @@ class WorkQueue : public testing::Test {
     return ids;
   }
 
-  int jobs_that_are(const std::string& state) {
+  int server_count_of(const std::string& key) {
     int count = -1;
-    client->get_server_stats([&](const Result<beanstalk::Stats>& stats) {
-      count = std::stoi(stats.value().at("current-jobs-" + state));
-    });
+    client->get_server_stats(
+        [&](const Result<beanstalk::Stats>& stats) { count = std::stoi(stats.value().at(key)); });
     while (count < 0) daemon.loop.step();
     return count;
+  }
+
+  int jobs_that_are(const std::string& state) { return server_count_of("current-jobs-" + state); }
+
+  std::vector<pid_t> workers() const {
+    const std::string pid = std::to_string(daemon.child->pid());
+    std::istringstream children{content_of("/proc/" + pid + "/task/" + pid + "/children")};
+    return {std::istream_iterator<pid_t>{children}, {}};
   }
 
   Server server;
@@ -62,8 +69,6 @@ class WorkQueue : public testing::Test {
 
 TEST_F(WorkQueue, DoesEveryJobAtLeastOnceWhileWorkersAreKilled) {
   std::mt19937 random{1};
-  const std::string pid = std::to_string(daemon.child->pid());
-  const std::string list_of_children = "/proc/" + pid + "/task/" + pid + "/children";
   int kills = 0;
   for (int job = 1; job <= 10'000; ++job) {
     client->queue(job % 100 == 0 ? "5" : "0");
@@ -71,10 +76,8 @@ TEST_F(WorkQueue, DoesEveryJobAtLeastOnceWhileWorkersAreKilled) {
     for (const auto leave = random() % 400; jobs_that_are("ready") > static_cast<int>(leave);) {
       daemon.loop.step(1ms);
     }
-    std::istringstream children{content_of(list_of_children)};
-    const std::vector<pid_t> workers{std::istream_iterator<pid_t>{children}, {}};
-    if (!workers.empty()) {
-      kills += static_cast<int>(::kill(workers[random() % workers.size()], SIGKILL) == 0);
+    if (const std::vector<pid_t> pids = workers(); !pids.empty()) {
+      kills += static_cast<int>(::kill(pids[random() % pids.size()], SIGKILL) == 0);
     }
   }
   run_until(daemon.loop, [&] {
@@ -91,6 +94,17 @@ TEST_F(WorkQueue, FinishesTheJobInHandOnTerm) {
   daemon.end_with(SIGTERM);
   EXPECT_THAT(jobs_done(), ElementsAre(1));
   EXPECT_EQ(jobs_that_are("ready"), 0);
+}
+
+TEST_F(WorkQueue, BeginsNoFurtherJobAfterTerm) {
+  for (int i = 0; i < 12; ++i) client->queue("500");
+  run_until(daemon.loop, [&] { return jobs_that_are("reserved") == 4 || !jobs_done().empty(); });
+  // Frozen until the daemon stops them, so that it does not matter how long that takes.
+  for (const pid_t worker : workers()) ::kill(worker, SIGSTOP);
+  const int finished_before = server_count_of("cmd-delete");
+  daemon.end_with(SIGTERM);
+  EXPECT_LE(server_count_of("cmd-delete"), finished_before + 4);
+  EXPECT_EQ(server_count_of("cmd-delete") + jobs_that_are("ready"), 12);
 }
 
 }  // namespace
