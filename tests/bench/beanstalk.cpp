@@ -87,7 +87,7 @@ class BlockingClient {
   std::array<char, 70'000> reply_{};
 };
 
-// With a batch of 1 it waits for each reply. A larger one shows what the server can do at most.
+// With a batch of 1 it waits for each reply. A larger one pipelines.
 template <Size body_size, Size batch = 1>
 Size blocking_put(Size size) {
   const std::string put =
@@ -96,8 +96,12 @@ Size blocking_put(Size size) {
   for (Size i = 0; i < batch; ++i) commands += put;
   BlockingClient client;
   Size sent = 0;
-  for (; sent + batch <= size; sent += batch) client.call(commands, batch);
-  for (; sent < size; ++sent) client.call(put, 1);
+  while (sent < size) {
+    const Size count = std::min(batch, size - sent);
+    commands.resize(count * put.size());
+    client.call(commands, static_cast<long>(count));
+    sent += count;
+  }
   return sent;
 }
 
