@@ -104,7 +104,7 @@ soak: ## Stress the library for a few minutes, under the sanitizers
 fuzz: ## Fuzz the Beanstalk reply parser with libFuzzer, for FUZZ_SECONDS=180
 	@mkdir -p build/corpus
 	@clang++ -std=c++20 -I. $(sanitize_flags) -fsanitize=fuzzer tests/fuzz/reply.cpp \
-	  eventloop/beanstalk/wire.cpp eventloop/beanstalk/error.cpp eventloop/core/*.cpp -o build/fuzz
+	  eventloop/beanstalk/wire.cpp eventloop/beanstalk/error.cpp eventloop/support/*.cpp -o build/fuzz
 	@build/fuzz build/corpus -dict=tests/fuzz/words -artifact_prefix=build/ \
 	  -max_total_time=$(or $(FUZZ_SECONDS),180)
 
@@ -129,7 +129,7 @@ PEERS = $(or $(strip $(call installed,uv.h,libuv) $(call installed,ev.h,libev)),
 
 install: ## Install the headers, an optimised library and eventloop.pc under PREFIX (and DESTDIR)
 	@$(BUILD) FLAVOUR=release $(RELEASE)/libeventloop.a
-	@for header in eventloop/*.hpp eventloop/*/*.hpp; do \
+	@for header in eventloop/*.hpp eventloop/*/*.hpp eventloop/*/detail/*.hpp; do \
 	  install -D -m 644 $$header "$(DESTDIR)$(PREFIX)/include/$$header" || exit; done
 	@install -D -m 644 $(RELEASE)/libeventloop.a "$(DESTDIR)$(PREFIX)/lib/libeventloop.a"
 	@{ realpath -ms "$(PREFIX)" | sed 's/ /\\ /g; s/^/prefix=/'; echo "Version: $(VERSION)"; \
@@ -153,14 +153,14 @@ $(OUT)/%.o: %.cpp
 	@echo "  compile $<" >&2
 	@$(CXX) $(FLAGS) -I. -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(call objects,eventloop/*/*.cpp)
+$(LIBRARY): $(call objects,eventloop/*/*.cpp eventloop/*/detail/*.cpp)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
 LINK = $(CXX) $(FLAGS) $^ $(LDFLAGS) -o $@
 
 # Most programs need only three of the folders, which makes the first `make run` shorter.
-$(EXAMPLES) $(PUZZLES) $(HELPERS): %: %.o $(call objects,$(patsubst %,eventloop/%/*.cpp,core events process))
+$(EXAMPLES) $(PUZZLES) $(HELPERS): %: %.o $(call objects,$(patsubst %,eventloop/%/*.cpp,support core events events/detail process process/detail))
 	@$(LINK)
 
 $(call programs,$(shell grep -rlE --include='*.cpp' 'Daemon|beanstalk' examples tests/programs)): $(LIBRARY)

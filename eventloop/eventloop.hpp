@@ -3,7 +3,6 @@
 #pragma once
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/core/result.hpp"
 #include "eventloop/events/interval_event.hpp"
 #include "eventloop/events/read_file_event.hpp"
 #include "eventloop/events/read_lines_event.hpp"
@@ -11,3 +10,4 @@
 #include "eventloop/events/timer_event.hpp"
 #include "eventloop/process/process_event.hpp"
 #include "eventloop/process/supervisor_event.hpp"
+#include "eventloop/support/result.hpp"

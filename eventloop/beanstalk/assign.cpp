@@ -28,7 +28,7 @@ void Client::assign(Callback<Job> callback) {
          });
 }
 
-void Client::assign(detail::Delay timeout, MaybeJob callback) {
+void Client::assign(Delay timeout, MaybeJob callback) {
   require_open();
   const Turn turn{detail::after(loop().now(), timeout), ++assigns_made_};
   callback = detail::required(std::move(callback));

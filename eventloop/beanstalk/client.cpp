@@ -5,7 +5,7 @@
 #include <sys/un.h>
 
 #include "eventloop/beanstalk/connect_event.hpp"
-#include "eventloop/events/errors.hpp"
+#include "eventloop/support/errors.hpp"
 
 namespace eventloop::beanstalk {
 namespace {

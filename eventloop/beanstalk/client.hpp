@@ -18,7 +18,7 @@
 #include "eventloop/beanstalk/connection.hpp"
 #include "eventloop/beanstalk/held_jobs.hpp"
 #include "eventloop/eventloop.hpp"
-#include "eventloop/events/callback.hpp"
+#include "eventloop/support/callback.hpp"
 
 namespace eventloop::beanstalk {
 
@@ -49,7 +49,7 @@ class Client : public Event {
   void watch_queue(const std::string& name, Callback<std::size_t> callback = {});
   void ignore_queue(const std::string& name, Callback<std::size_t> callback = {});
   void assign(Callback<Job> callback);
-  void assign(detail::Delay timeout, MaybeJob callback);  // Empty: none came in time.
+  void assign(Delay timeout, MaybeJob callback);  // Empty: none came in time.
   void reserve_job(JobId id, Callback<Job> callback);
   void finish(JobId id, Done callback = {});
   void touch(JobId id, Done callback = {});

@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "eventloop/core/text.hpp"
-#include "eventloop/events/callback.hpp"
-#include "eventloop/events/errors.hpp"
+#include "eventloop/support/callback.hpp"
+#include "eventloop/support/errors.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop::beanstalk {
 

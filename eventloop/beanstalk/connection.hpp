@@ -12,7 +12,7 @@
 
 #include "eventloop/beanstalk/wire.hpp"
 #include "eventloop/core/next.hpp"
-#include "eventloop/events/byte_queue.hpp"
+#include "eventloop/support/byte_queue.hpp"
 
 namespace eventloop::beanstalk {
 

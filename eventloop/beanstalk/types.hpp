@@ -10,7 +10,7 @@
 #include <string>
 #include <variant>
 
-#include "eventloop/core/clock.hpp"
+#include "eventloop/support/time.hpp"
 
 namespace eventloop::beanstalk {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "eventloop/core/text.hpp"
-#include "eventloop/events/errors.hpp"
+#include "eventloop/support/errors.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop::beanstalk::wire {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "eventloop/beanstalk/error.hpp"
 #include "eventloop/beanstalk/types.hpp"
-#include "eventloop/core/result.hpp"
+#include "eventloop/support/result.hpp"
 
 namespace eventloop::beanstalk::wire {
 

@@ -6,24 +6,14 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
+
+#include "eventloop/support/time.hpp"
 
 namespace eventloop {
-
-using Duration = std::chrono::steady_clock::duration;
-using TimePoint = std::chrono::steady_clock::time_point;
-inline constexpr Duration forever = Duration::max();
 
 enum class Time { Real, Virtual };
 
 namespace detail {
-
-inline constexpr TimePoint never = TimePoint::max();
-
-// `time + delay`, except that a sum too large to hold is `never` and not a time in the past.
-inline TimePoint after(TimePoint time, Duration delay) {
-  return delay >= never - time ? never : time + delay;
-}
 
 class Clock {
  public:

@@ -57,6 +57,9 @@ class Event {
   // Let go of descriptors, children and callbacks. Runs exactly once, however the event ends.
   virtual void cleanup() noexcept {}
 
+  // Finish what has been begun, and begin nothing new. Like cancel(), it runs no callback.
+  virtual void wind_down() { cancel(); }
+
   // From start() to the end of cleanup().
   EventLoop& loop() const;
 

@@ -47,6 +47,13 @@ bool EventLoop::step(Duration max_wait) {
   return foreground_events_ > 0;
 }
 
+void EventLoop::wind_down() {
+  const LoopScope scope{*this, LoopScope::Call::Add};
+  for (Event* event : roster_.in_order_added()) {
+    if (event->active() && event->keeps_loop_alive_) event->wind_down();
+  }
+}
+
 void EventLoop::pass(Duration max_wait) {
   if (trace_) trace_->pass_begins();
   sleep_until_something_can_happen(max_wait);

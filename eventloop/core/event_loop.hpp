@@ -49,6 +49,9 @@ class EventLoop {
   // Makes run() return after this pass. Called beforehand, it makes the next run() return at once.
   void quit() { quit_requested_ = true; }
 
+  // Calls wind_down() on each event that keeps the loop alive. run() returns as they end.
+  void wind_down();
+
   TimePoint now() const { return clock_.now(); }
   bool is_virtual() const { return clock_.is_virtual(); }
 

@@ -11,6 +11,7 @@ Fd& Fd::operator=(Fd&& other) noexcept {
   if (this == &other) return *this;
   close();
   number_ = std::exchange(other.number_, -1);
+  name_ = other.name_;
   poller_ = std::move(other.poller_);
   return *this;
 }
@@ -23,16 +24,9 @@ void Fd::close() noexcept {
   ::close(std::exchange(number_, -1));
 }
 
-std::system_error detail::errno_error(std::string_view call, std::string_view subject) {
-  const int code = errno;
-  std::string what{call};
-  if (!subject.empty()) what.append(" ").append(subject);
-  return {code, std::generic_category(), what};
-}
-
 Fd detail::above_stdio(Fd fd) {
   if (!fd.is_open() || fd.get() > STDERR_FILENO) return fd;
-  return Fd{::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+  return Fd{::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1), fd.name()};
 }
 
 Fd detail::own(int number, std::string_view call, std::string_view subject) {

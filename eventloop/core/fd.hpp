@@ -7,8 +7,9 @@
 
 #include <memory>
 #include <string_view>
-#include <system_error>
 #include <utility>
+
+#include "eventloop/support/errors.hpp"
 
 namespace eventloop {
 namespace detail {
@@ -18,7 +19,7 @@ class Poller;
 class Fd {
  public:
   Fd() = default;
-  explicit Fd(int number) : number_(number) {}
+  explicit Fd(int number, const char* name = nullptr) : number_(number), name_(name) {}
   Fd(Fd&& other) noexcept { *this = std::move(other); }
   Fd& operator=(Fd&& other) noexcept;
   ~Fd() { close(); }
@@ -26,19 +27,21 @@ class Fd {
   int get() const { return number_; }  // -1 once closed.
   bool is_open() const { return number_ >= 0; }
 
+  // What the trace calls it, such as "its output". Give a string literal: it is not copied.
+  const char* name() const { return name_; }
+  void set_name(const char* name) { name_ = name; }
+
   // Harmless when already closed. An event that waits on it stops doing so, and is not woken.
   void close() noexcept;
 
  private:
   friend class detail::Poller;
   int number_ = -1;
+  const char* name_ = nullptr;
   std::weak_ptr<detail::Poller> poller_;  // The last one to watch it.
 };
 
 namespace detail {
-
-// errno as an exception whose text is "open notes.txt: No such file or directory".
-std::system_error errno_error(std::string_view call, std::string_view subject = {});
 
 // In a program started with stdout closed, number 1 is free, and whatever took it would receive
 // all that the program prints. So this moves a descriptor away from 0, 1 and 2, or closes it.

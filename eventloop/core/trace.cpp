@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/core/text.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop::detail {
 

@@ -5,8 +5,8 @@
 
 #include <array>
 
+#include "eventloop/process/detail/pipe.hpp"
 #include "eventloop/process/fork.hpp"
-#include "eventloop/process/pipe.hpp"
 
 namespace eventloop::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "eventloop/core/text.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
 namespace {

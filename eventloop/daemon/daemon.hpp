@@ -33,7 +33,7 @@ class Daemon {
   virtual ~Daemon() = default;
 
   // Settings. Each throws once run() has been called. The defaults are with the members, below.
-  Daemon& set_loop_interval(detail::Delay interval) { return choose(interval_, interval); }
+  Daemon& set_loop_interval(Delay interval) { return choose(interval_, interval); }
   Daemon& set_daemonize(bool in_background) { return choose(in_background_, in_background); }
   Daemon& set_pid_file(const std::filesystem::path& path) {
     return choose(pid_path_, rooted(path));
@@ -44,8 +44,8 @@ class Daemon {
   Daemon& set_verbose(bool copy_log_to_stderr) { return choose(log_.verbose, copy_log_to_stderr); }
   Daemon& set_debug(bool on) { return choose(debug_, on); }
   Daemon& set_debug_level(int highest_logged) { return choose(debug_level_, highest_logged); }
-  Daemon& set_auto_restart_interval(detail::Delay time) { return choose(restart_interval_, time); }
-  Daemon& set_task_grace(detail::Delay grace) { return choose(task_grace_, grace); }
+  Daemon& set_auto_restart_interval(Delay time) { return choose(restart_interval_, time); }
+  Daemon& set_task_grace(Delay grace) { return choose(task_grace_, grace); }
 
   // Listeners are called in the order added.
   Daemon& on_init(std::function<void()> listener);

@@ -1,7 +1,7 @@
 // Adding a Daemon's listeners and plugins. They are called from daemon.cpp.
 
 #include "eventloop/daemon/daemon.hpp"
-#include "eventloop/events/callback.hpp"
+#include "eventloop/support/callback.hpp"
 
 namespace eventloop {
 

@@ -6,8 +6,8 @@
 
 #include <cstdio>
 
-#include "eventloop/core/text.hpp"
-#include "eventloop/process/pipe.hpp"
+#include "eventloop/process/detail/pipe.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop::detail {
 

@@ -1,16 +1,16 @@
 #include "eventloop/events/interval_event.hpp"
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/core/text.hpp"
-#include "eventloop/events/callback.hpp"
+#include "eventloop/support/callback.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
 
-IntervalEvent::IntervalEvent(detail::Delay period, std::function<void()> callback)
+IntervalEvent::IntervalEvent(Delay period, std::function<void()> callback)
     : IntervalEvent(period,
                     [call = detail::required(std::move(callback))](IntervalEvent&) { call(); }) {}
 
-IntervalEvent::IntervalEvent(detail::Delay period, std::function<void(IntervalEvent&)> callback)
+IntervalEvent::IntervalEvent(Delay period, std::function<void(IntervalEvent&)> callback)
     : period_(period), callback_(detail::required(std::move(callback))) {}
 
 Next IntervalEvent::start() {

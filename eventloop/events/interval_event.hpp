@@ -8,14 +8,14 @@
 #include <functional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/events/delay.hpp"
+#include "eventloop/support/delay.hpp"
 
 namespace eventloop {
 
 class IntervalEvent : public Event {
  public:
-  IntervalEvent(detail::Delay period, std::function<void()> callback);
-  IntervalEvent(detail::Delay period, std::function<void(IntervalEvent&)> callback);
+  IntervalEvent(Delay period, std::function<void()> callback);
+  IntervalEvent(Delay period, std::function<void(IntervalEvent&)> callback);
 
   std::string describe() const override;
 

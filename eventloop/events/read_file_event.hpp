@@ -10,8 +10,8 @@
 #include <optional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/core/result.hpp"
-#include "eventloop/events/file_reader.hpp"
+#include "eventloop/events/detail/file_reader.hpp"
+#include "eventloop/support/result.hpp"
 
 namespace eventloop {
 

@@ -1,7 +1,7 @@
 #include "eventloop/events/read_lines_event.hpp"
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/events/callback.hpp"
+#include "eventloop/support/callback.hpp"
 
 namespace eventloop {
 

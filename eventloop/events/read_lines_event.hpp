@@ -11,9 +11,9 @@
 #include <optional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/core/result.hpp"
-#include "eventloop/events/file_reader.hpp"
-#include "eventloop/events/line_buffer.hpp"
+#include "eventloop/events/detail/file_reader.hpp"
+#include "eventloop/support/line_buffer.hpp"
+#include "eventloop/support/result.hpp"
 
 namespace eventloop {
 

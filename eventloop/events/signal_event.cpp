@@ -2,8 +2,8 @@
 
 #include <sys/eventfd.h>
 
-#include "eventloop/events/callback.hpp"
-#include "eventloop/events/signals.hpp"
+#include "eventloop/events/detail/signals.hpp"
+#include "eventloop/support/callback.hpp"
 
 namespace eventloop {
 namespace {

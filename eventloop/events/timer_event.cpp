@@ -1,12 +1,12 @@
 #include "eventloop/events/timer_event.hpp"
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/core/text.hpp"
-#include "eventloop/events/callback.hpp"
+#include "eventloop/support/callback.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
 
-TimerEvent::TimerEvent(detail::Delay delay, std::function<void()> callback)
+TimerEvent::TimerEvent(Delay delay, std::function<void()> callback)
     : delay_(delay), callback_(detail::required(std::move(callback))) {}
 
 Next TimerEvent::start() {
@@ -27,7 +27,7 @@ void TimerEvent::trigger() {
 
 void TimerEvent::cleanup() noexcept { callback_ = nullptr; }
 
-bool TimerEvent::restart(detail::Delay delay) {
+bool TimerEvent::restart(Delay delay) {
   // Reading the clock waits for every memory load before it. So look at this timer only afterwards,
   // and let it be fetched meanwhile: among thousands of timers, that is twice as fast.
   __builtin_prefetch(&deadline_);

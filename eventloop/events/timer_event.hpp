@@ -8,16 +8,16 @@
 #include <functional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/events/delay.hpp"
+#include "eventloop/support/delay.hpp"
 
 namespace eventloop {
 
 class TimerEvent : public Event {
  public:
-  TimerEvent(detail::Delay delay, std::function<void()> callback);
+  TimerEvent(Delay delay, std::function<void()> callback);
 
   // Moves the deadline to `delay` from now. False when it has already fired or been cancelled.
-  bool restart(detail::Delay delay);
+  bool restart(Delay delay);
 
   std::string describe() const override;
 

@@ -1,6 +1,6 @@
 #include "eventloop/process/exit_status.hpp"
 
-#include "eventloop/events/signals.hpp"
+#include "eventloop/events/detail/signals.hpp"
 
 namespace eventloop {
 

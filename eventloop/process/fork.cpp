@@ -9,9 +9,9 @@
 #include <iostream>
 
 #include "eventloop/core/loop_scope.hpp"
-#include "eventloop/core/text.hpp"
-#include "eventloop/events/signals.hpp"
-#include "eventloop/process/pipe.hpp"
+#include "eventloop/events/detail/signals.hpp"
+#include "eventloop/process/detail/pipe.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/events/callback.hpp"
-#include "eventloop/events/errors.hpp"
+#include "eventloop/support/callback.hpp"
+#include "eventloop/support/errors.hpp"
 
 namespace eventloop {
 namespace {
@@ -153,7 +153,7 @@ void ProcessEvent::close_input() {
   wake();
 }
 
-void ProcessEvent::stop(detail::Delay grace) {
+void ProcessEvent::stop(Delay grace) {
   if (!child_) return;
   kill_time_ = std::min(kill_time_, detail::after(loop().now(), grace));
   if (state_ == State::Running) {

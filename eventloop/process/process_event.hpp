@@ -11,10 +11,10 @@
 #include <functional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/core/result.hpp"
-#include "eventloop/events/delay.hpp"
-#include "eventloop/events/line_buffer.hpp"
-#include "eventloop/process/child.hpp"
+#include "eventloop/process/detail/child.hpp"
+#include "eventloop/support/delay.hpp"
+#include "eventloop/support/line_buffer.hpp"
+#include "eventloop/support/result.hpp"
 
 namespace eventloop {
 
@@ -49,7 +49,7 @@ class ProcessEvent : public Event {
 
   // Sends SIGTERM to the child's group, and SIGKILL after the grace. The callback still runs.
   // A second call can only shorten the grace.
-  void stop(detail::Delay grace = std::chrono::seconds{5});
+  void stop(Delay grace = std::chrono::seconds{5});
 
   void send_signal(int signal);  // To the child alone. Does nothing when there is none.
   bool running() const { return child_.has_value(); }

@@ -4,11 +4,9 @@
 #include <climits>
 #include <cmath>
 
-#include "eventloop/core/text.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
-
-using detail::Delay;
 
 std::string to_string(const WorkerExit& exit) {
   std::string text = (exit.status.ok() ? "ended: " : "failed: ") + to_string(exit.status);

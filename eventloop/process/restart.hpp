@@ -12,8 +12,8 @@
 #include <functional>
 #include <optional>
 
-#include "eventloop/events/delay.hpp"
 #include "eventloop/process/exit_status.hpp"
+#include "eventloop/support/delay.hpp"
 
 namespace eventloop {
 
@@ -49,8 +49,8 @@ class Restart {
   explicit Restart(Policy policy) : policy_(std::move(policy)) {}
 
   static Restart never() { return Restart{nullptr}; }
-  static Restart always(detail::Delay delay = std::chrono::seconds{1});
-  static Restart on_failure(detail::Delay delay = std::chrono::seconds{1});
+  static Restart always(Delay delay = std::chrono::seconds{1});
+  static Restart on_failure(Delay delay = std::chrono::seconds{1});
   static Restart backoff(const BackoffOptions& options = {});
 
   // For the supervisor: failures in a row after a run of this length, and then the verdict.

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/events/callback.hpp"
-#include "eventloop/events/errors.hpp"
 #include "eventloop/events/signal_event.hpp"
+#include "eventloop/support/callback.hpp"
+#include "eventloop/support/errors.hpp"
 
 namespace eventloop {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t backlog_that_delays = 16 * backlog_that_pauses;
 
 SupervisorEvent::SupervisorEvent(SupervisorOptions options, Callback callback)
     : options_(std::move(options)), callback_(std::move(callback)) {
-  options_.grace = detail::Delay{options_.grace};
+  options_.grace = Delay{options_.grace};
   if (options_.on_line && options_.output == Output::Keep) {
     throw std::invalid_argument("kept output does not go to on_line: choose one of the two");
   }
@@ -124,7 +124,7 @@ void SupervisorEvent::handle_exit(Worker& worker) {
   if (options_.on_exit && active()) options_.on_exit(exit);
 }
 
-void SupervisorEvent::stop(detail::Delay grace) {
+void SupervisorEvent::stop(Delay grace) {
   if (!active()) return;
   stopping_ = true;
   end_of_grace_ = std::min(end_of_grace_, detail::after(loop().now(), grace));

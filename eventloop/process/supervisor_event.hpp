@@ -10,8 +10,8 @@
 #include <map>
 #include <vector>
 
-#include "eventloop/process/forwarder.hpp"
-#include "eventloop/process/kept_output.hpp"
+#include "eventloop/process/detail/forwarder.hpp"
+#include "eventloop/process/detail/kept_output.hpp"
 #include "eventloop/process/process_event.hpp"
 #include "eventloop/process/restart.hpp"
 
@@ -51,7 +51,7 @@ class SupervisorEvent : public Event {
 
   // Drops pending restarts and stops every worker. A second call can only shorten the grace.
   void stop() { stop(options_.grace); }
-  void stop(detail::Delay grace);
+  void stop(Delay grace);
 
   std::size_t running() const;  // How many are up now. It can be 0 while a restart is due.
 

@@ -1,9 +1,9 @@
 // The part of SupervisorEvent that deals with what workers print. The state machine is in
 // supervisor_event.cpp.
 
-#include "eventloop/core/text.hpp"
-#include "eventloop/events/errors.hpp"
 #include "eventloop/process/supervisor_event.hpp"
+#include "eventloop/support/errors.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
 

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "eventloop/events/signals.hpp"
+#include "eventloop/events/detail/signals.hpp"
 #include "tests/support/test.hpp"
 
 namespace {

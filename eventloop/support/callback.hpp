@@ -8,7 +8,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "eventloop/core/result.hpp"
+#include "eventloop/support/result.hpp"
 
 namespace eventloop::detail {
 

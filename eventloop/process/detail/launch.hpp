@@ -10,8 +10,8 @@
 #include <variant>
 
 #include "eventloop/process/command.hpp"
+#include "eventloop/process/detail/pipe.hpp"
 #include "eventloop/process/fork.hpp"
-#include "eventloop/process/pipe.hpp"
 
 namespace eventloop {
 

@@ -1,4 +1,4 @@
-#include "eventloop/events/signals.hpp"
+#include "eventloop/events/detail/signals.hpp"
 
 #include <sys/eventfd.h>
 #include <unistd.h>

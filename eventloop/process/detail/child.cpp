@@ -1,4 +1,4 @@
-#include "eventloop/process/child.hpp"
+#include "eventloop/process/detail/child.hpp"
 
 #include <sys/syscall.h>
 #include <sys/wait.h>

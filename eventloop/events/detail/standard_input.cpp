@@ -1,4 +1,4 @@
-#include "eventloop/events/standard_input.hpp"
+#include "eventloop/events/detail/standard_input.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>

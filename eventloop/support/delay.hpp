@@ -8,9 +8,9 @@
 
 #include <stdexcept>
 
-#include "eventloop/core/clock.hpp"
+#include "eventloop/support/time.hpp"
 
-namespace eventloop::detail {
+namespace eventloop {
 
 class Delay {
  public:
@@ -32,4 +32,4 @@ class Delay {
   Duration duration_{};
 };
 
-}  // namespace eventloop::detail
+}  // namespace eventloop

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "eventloop/core/fd.hpp"
-#include "eventloop/events/signals.hpp"
+#include "eventloop/events/detail/signals.hpp"
 
 namespace eventloop::detail {
 

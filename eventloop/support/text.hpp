@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "eventloop/core/clock.hpp"
+#include "eventloop/support/time.hpp"
 
 namespace eventloop::detail {
 

@@ -6,7 +6,9 @@
 //   }
 #pragma once
 
+#include <cerrno>
 #include <string>
+#include <string_view>
 #include <system_error>
 
 namespace eventloop::detail {
@@ -14,6 +16,14 @@ namespace eventloop::detail {
 inline constexpr std::size_t max_piece = std::size_t{64} << 10U;     // Read at once: 64 KiB.
 inline constexpr std::size_t max_line = std::size_t{64} << 20U;      // 64 MiB.
 inline constexpr std::size_t max_collected = std::size_t{1} << 30U;  // 1 GiB.
+
+// errno as an exception whose text is "open notes.txt: No such file or directory".
+inline std::system_error errno_error(std::string_view call, std::string_view subject = {}) {
+  const int code = errno;
+  std::string what{call};
+  if (!subject.empty()) what.append(" ").append(subject);
+  return {code, std::generic_category(), what};
+}
 
 inline std::system_error too_much_to_collect(const std::string& what, const std::string& instead) {
   return {std::make_error_code(std::errc::file_too_large),

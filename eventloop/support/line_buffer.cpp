@@ -1,8 +1,8 @@
-#include "eventloop/events/line_buffer.hpp"
+#include "eventloop/support/line_buffer.hpp"
 
 #include <algorithm>
 
-#include "eventloop/events/errors.hpp"
+#include "eventloop/support/errors.hpp"
 
 namespace eventloop::detail {
 

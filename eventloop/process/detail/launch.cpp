@@ -1,4 +1,4 @@
-#include "eventloop/process/launch.hpp"
+#include "eventloop/process/detail/launch.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <optional>
 
-#include "eventloop/events/signals.hpp"
+#include "eventloop/events/detail/signals.hpp"
 
 namespace eventloop::detail {
 namespace {

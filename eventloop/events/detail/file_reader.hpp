@@ -20,8 +20,8 @@
 #include <optional>
 
 #include "eventloop/core/next.hpp"
-#include "eventloop/events/errors.hpp"
-#include "eventloop/events/standard_input.hpp"
+#include "eventloop/events/detail/standard_input.hpp"
+#include "eventloop/support/errors.hpp"
 
 namespace eventloop::detail {
 

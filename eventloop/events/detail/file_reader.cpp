@@ -1,4 +1,4 @@
-#include "eventloop/events/file_reader.hpp"
+#include "eventloop/events/detail/file_reader.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

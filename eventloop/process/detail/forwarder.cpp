@@ -1,4 +1,4 @@
-#include "eventloop/process/forwarder.hpp"
+#include "eventloop/process/detail/forwarder.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "eventloop/process/pipe.hpp"
+#include "eventloop/process/detail/pipe.hpp"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>

@@ -1,6 +1,6 @@
-#include "eventloop/process/kept_output.hpp"
+#include "eventloop/process/detail/kept_output.hpp"
 
-#include "eventloop/process/forwarder.hpp"
+#include "eventloop/process/detail/forwarder.hpp"
 
 namespace eventloop::detail {
 

@@ -1,4 +1,4 @@
-#include "eventloop/core/text.hpp"
+#include "eventloop/support/text.hpp"
 
 #include <cmath>
 #include <sstream>

@@ -8,7 +8,7 @@
 
 #include <optional>
 
-#include "eventloop/events/byte_queue.hpp"
+#include "eventloop/support/byte_queue.hpp"
 
 namespace eventloop::detail {
 

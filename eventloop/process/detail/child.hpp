@@ -7,8 +7,8 @@
 #pragma once
 
 #include "eventloop/core/next.hpp"
+#include "eventloop/process/detail/launch.hpp"
 #include "eventloop/process/exit_status.hpp"
-#include "eventloop/process/launch.hpp"
 
 namespace eventloop::detail {
 
