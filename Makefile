@@ -1,6 +1,6 @@
 # `make help` lists the targets. Everything that they make goes under build/.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX  ?= /usr/local
 EXAMPLE ?= tour
 
@@ -15,40 +15,56 @@ sanitize_flags := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize_flags += -fno-sanitize=vptr -Wno-maybe-uninitialized -Wno-unknown-warning-option
 coverage_flags := -O0 --coverage -include tests/support/coverage.hpp
 
-FLAGS    := -std=c++20 -Wall -Wextra -Wconversion $($(FLAVOUR)_flags) $(CXXFLAGS)
-COMPILER := build/$(notdir $(lastword $(CXX)))
-OUT      := $(COMPILER)-$(FLAVOUR)
-RELEASE  := $(COMPILER)-release
+FLAGS    = -std=c++20 -Wall -Wextra -Wconversion $($(FLAVOUR)_flags) $(CXXFLAGS)
+COMPILER = build/$(notdir $(lastword $(CXX)))$(SUFFIX)
+OUT      = $(COMPILER)-$(FLAVOUR)
+RELEASE  = $(COMPILER)-release
 
 # Builds its arguments on all cores. The targets below then run one at a time, with the terminal.
 JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD = +$(MAKE) -s $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-objects   = $(patsubst %.cpp,$(OUT)/%.o,$(wildcard $(1)))
-programs  = $(patsubst %.cpp,$(OUT)/%,$(wildcard $(1)))
-LIBRARY  := $(OUT)/libeventloop.a
-TIMELINE := $(OUT)/examples/timeline/timeline
-EXAMPLES := $(call programs,examples/*.cpp examples/tutorial/*.cpp)
-PUZZLES  := $(call programs,examples/exercises/*.cpp examples/exercises/solutions/*.cpp)
-HELPERS  := $(call programs,tests/programs/*.cpp)
-SUITES   := core events process daemon beanstalk examples
-CHOSEN   := $(filter %/$(EXAMPLE:.cpp=),$(EXAMPLES) $(filter-out $(OUT)/examples/exercises/solutions/%,$(PUZZLES)))
+# ---- What there is to build
 
-.PHONY: all help run debug timeline exercise chosen setup test suites $(SUITES:%=test-%) \
-        check-docs check-mistakes check-exercises lint soak fuzz coverage bench bench-peers \
+objects  = $(patsubst %.cpp,$(OUT)/%.o,$(wildcard $(1)))
+programs = $(patsubst %.cpp,$(OUT)/%,$(wildcard $(1)))
+
+# A folder's files are compiled as one, so that the headers that they share are read once.
+sources_in = $(filter-out $(REPLACED),$(sort $(wildcard $(1)/*.cpp $(1)/detail/*.cpp)))
+folders    = $(patsubst %/,$(OUT)/%.o,$(wildcard $(1:%=eventloop/%/)))
+CORE       = $(call folders,core)
+BASE       = $(call folders,support events) $(CORE)
+LIBRARY    = $(OUT)/libeventloop.a
+
+EXAMPLES  = $(call programs,examples/*.cpp examples/tutorial/*.cpp)
+RUNNABLE  = $(EXAMPLES)
+PROGRAMS  = $(RUNNABLE) $(call programs,tests/programs/*.cpp)
+CHOSEN    = $(firstword $(filter %/$(EXAMPLE:.cpp=),$(RUNNABLE)))
+ALL_SUITES := $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*_test.cpp))))
+SUITES     := $(filter-out browser soak,$(ALL_SUITES))
+
+.DEFAULT_GOAL := all
+.PHONY: all help run debug chosen setup test suites $(SUITES:%=test-%) test-browser chromium \
+        check-docs check-mistakes lint soak fuzz coverage bench bench-peers \
         install uninstall dist clean
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
+# Folders of examples/ bring their own targets, and add to RUNNABLE (what EXAMPLE= can name) or
+# PROGRAMS. The workshop is first, because it may change SUFFIX, FLAGS, CORE and REPLACED.
+PARTS := $(wildcard examples/workshop/*.mk)
+PARTS += $(filter-out $(PARTS),$(wildcard examples/*/*.mk))
+-include $(PARTS)
+
 # ---- Learning
 
 all: ## Build the library and the examples
-	@$(BUILD) $(LIBRARY) $(EXAMPLES) $(TIMELINE)
+	@$(BUILD) $(LIBRARY) $(EXAMPLES)
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile $(PARTS)
 
 run: chosen ## Run the tour, or EXAMPLE=name, with ARGS="..."
 	@$(CHOSEN) $(ARGS)
@@ -56,20 +72,13 @@ run: chosen ## Run the tour, or EXAMPLE=name, with ARGS="..."
 debug: chosen ## Open EXAMPLE=name in gdb, stopped at the loop's first pass
 	@gdb -q -x examples/debug.py $(GDB_FLAGS) --args $(CHOSEN) $(ARGS)
 
-timeline: chosen ## Draw a run of EXAMPLE=name as build/name.html and build/name.svg
-	@$(BUILD) $(TIMELINE)
-	@$(TIMELINE) build/$(notdir $(CHOSEN)) $(CHOSEN) $(ARGS)
-
-exercise: ## Check your exercises, up to the first that is unsolved
-	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT)
-
 chosen:
 	@$(if $(CHOSEN),$(BUILD) $(CHOSEN),$(error No example is named $(EXAMPLE). Try: $(notdir $(EXAMPLES))))
 
 # ---- Testing
 
 setup: ## Install the test tools that are missing, from Debian's packages
-	@tests/tools install
+	@tests/tools install $(if $(filter test-browser,$(MAKECMDGOALS)),browser)
 
 test: | $(filter setup,$(MAKECMDGOALS)) ## Run the tests. Installs nothing
 	@tests/tools check
@@ -78,9 +87,16 @@ test: | $(filter setup,$(MAKECMDGOALS)) ## Run the tests. Installs nothing
 
 suites: $(SUITES:%=test-%) ## Run only the GoogleTest suites; try FLAVOUR=sanitize or CXX=clang++
 
-$(SUITES:%=test-%): test-%: $(OUT)/tests/%/run $(HELPERS) $(EXAMPLES) $(TIMELINE)
+$(SUITES:%=test-%) test-browser: test-%: $(OUT)/tests/%/run
 	@echo "tests/$*"
 	@$< --gtest_brief=1 $(TEST_FLAGS)
+
+test-examples: $(EXAMPLES)
+
+test-browser: | chromium ## Try the timeline's page in Chromium
+
+chromium: | $(filter setup,$(MAKECMDGOALS))
+	@tests/tools check browser
 
 check-docs: all ## Check the listings, outputs and links in the docs
 	@tests/check-docs
@@ -88,17 +104,13 @@ check-docs: all ## Check the listings, outputs and links in the docs
 check-mistakes: ## Check what the compiler says about learners' mistakes
 	@tests/mistakes/check $(CXX)
 
-check-exercises: ## Check that each exercise fails as shipped, and that its solution passes
-	@$(BUILD) $(PUZZLES)
-	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT) --as-shipped
-
 lint: ## Run clang-format and clang-tidy on all the code
 	@find eventloop examples tests -name '*.?pp' | xargs clang-format --dry-run --Werror
 	@find eventloop examples tests -name '*.cpp' | \
 	  xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$0" -- -std=c++20 -I. -fno-caret-diagnostics'
 
 soak: ## Stress the library for a few minutes, under the sanitizers
-	@$(BUILD) FLAVOUR=sanitize $(addprefix $(COMPILER)-sanitize/,tests/soak/run examples/chat_server)
+	@$(BUILD) FLAVOUR=sanitize $(COMPILER)-sanitize/tests/soak/run
 	@$(COMPILER)-sanitize/tests/soak/run $(TEST_FLAGS)
 
 fuzz: ## Fuzz the Beanstalk reply parser with libFuzzer, for FUZZ_SECONDS=180
@@ -148,31 +160,75 @@ clean: ## Remove build/
 
 # ---- How each file is built
 
-$(OUT)/%.o: %.cpp
-	@mkdir -p $(@D)
-	@echo "  compile $<" >&2
-	@$(CXX) $(FLAGS) -I. -MMD -MP -c $< -o $@
+# Reading the standard headers is half of the work of compiling a small program, so it is done once.
+# The library's own headers are not precompiled: a change to one would cost more than it saves.
+standard_headers := algorithm array chrono deque functional iostream list map memory optional \
+                    sstream string system_error unordered_map vector
+test_headers     := $(standard_headers) filesystem fstream random set thread gmock/gmock.h
 
-$(LIBRARY): $(call objects,eventloop/*/*.cpp eventloop/*/detail/*.cpp)
+$(OUT)/%_headers.hpp.gch:
+	@mkdir -p $(@D)
+	@echo "  precompile the $* headers" >&2
+	@printf '#include <%s>\n' $($*_headers) >$(basename $@)
+	@$(CXX) $(FLAGS) $(basename $@) -o $@
+
+# The one prerequisite after a rule's | is its precompiled header.
+COMPILE = mkdir -p $(@D) && $(CXX) -include $(basename $|) $(FLAGS) -I. -MMD -MP -c -o $@
+LINK    = mkdir -p $(@D) && $(CXX) $(FLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LDFLAGS) -o $@
+
+define compile_folder
+@echo "  compile $*/" >&2
+@mkdir -p $(@D)
+@printf '#include "%s"\n' $(call sources_in,$*) >$(@:.o=.cpp)
+@$(COMPILE) $(AS_ONE) $(@:.o=.cpp)
+endef
+
+# Debug info says eventloop/core/event.cpp, not ./eventloop/core/event.cpp. And g++ takes a file
+# that is included for a header, in which an anonymous namespace would be a mistake.
+AS_ONE := -ffile-prefix-map=./= -Wno-subobject-linkage -Wno-unknown-warning-option
+
+$(OUT)/%.o: %.cpp | $(OUT)/standard_headers.hpp.gch
+	@echo "  compile $<" >&2
+	@$(COMPILE) $<
+
+$(call folders,*): $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/standard_headers.hpp.gch
+	$(compile_folder)
+
+$(patsubst %,$(OUT)/tests/%.o,support $(ALL_SUITES)): $(OUT)/%.o: $$(call sources_in,$$*) \
+    | $(OUT)/test_headers.hpp.gch
+	$(compile_folder)
+
+$(LIBRARY): $(BASE) $(call folders,process net daemon beanstalk)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-LINK = $(CXX) $(FLAGS) $^ $(LDFLAGS) -o $@
-
-# Most programs need only three of the folders, which makes the first `make run` shorter.
-$(EXAMPLES) $(PUZZLES) $(HELPERS): %: %.o $(call objects,$(patsubst %,eventloop/%/*.cpp,support core events events/detail process process/detail))
+$(PROGRAMS): %: %.o $(BASE)
 	@$(LINK)
 
-$(call programs,$(shell grep -rlE --include='*.cpp' 'Daemon|beanstalk' examples tests/programs)): $(LIBRARY)
+# A suite needs the programs that it asks for with built("...").
+built_by = $(addprefix $(OUT)/,$(shell grep -rohP 'built\("\K[\w/]+(?="\))' tests/$(1)))
 
-$(TIMELINE): $(call objects,examples/timeline/*.cpp) $(LIBRARY)
-	@$(LINK)
-
-$(OUT)/tests/%/run: $$(call objects,tests/$$*/*.cpp tests/support/*.cpp) $(LIBRARY)
+$(OUT)/tests/%/run: $(OUT)/tests/%.o $(OUT)/tests/support.o $(BASE) $(call folders,process net) \
+    | $$(call built_by,$$*)
 	@$(LINK) -lgmock -lgtest -pthread
 
+$(patsubst %,$(OUT)/tests/%/run,$(filter-out core events process net,$(ALL_SUITES))): $(LIBRARY)
+
+# A program waits only for the folders that it uses: those whose path or types it names, itself or
+# in a header beside it.
+names_in = eventloop/$(1) \
+  $(shell grep -ohsP '^(class|struct|enum class) \K\w+\b(?!;)' eventloop/$(1)/*.hpp)
+mention  = $(shell grep -rlwF $(1:%=-e %) --include='*.$(2)' examples tests/programs)
+users    = $(filter $(PROGRAMS), \
+  $(call programs,$(call mention,$(1) $(notdir $(call mention,$(1),hpp)),cpp)))
+
+$(call users,$(call names_in,process)): $(call folders,process)
+$(call users,$(call names_in,net)):     $(call folders,process net)
+$(call users,eventloop/daemon):         $(call folders,process daemon)
+$(call users,eventloop/beanstalk):      $(call folders,process net beanstalk)
+
 # The soak test stands between the library and these calls, to interrupt them and cut them short.
-$(OUT)/tests/soak/run: LDFLAGS += $(patsubst %,-Xlinker --wrap=%,read write recv send poll ppoll epoll_wait preadv2 waitid)
+$(OUT)/tests/soak/run: private LDFLAGS += $(patsubst %,-Xlinker --wrap=%,read write recv send poll ppoll epoll_wait preadv2 waitid)
 
 $(OUT)/tests/bench/bench: $(call objects,tests/bench/*.cpp tests/support/server.cpp) $(LIBRARY)
 	@$(LINK)
