@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -29,6 +30,8 @@ class SpinLock {
 struct Handling {                              // Of one signal.
   std::optional<struct sigaction> old_action;  // While our handler is installed.
   std::set<int> wake_ups;
+  int stand_ins = 0;
+  std::atomic<unsigned> times_caught = 0;
   bool remember = false;
   std::atomic<bool> was_remembered = false;
 };
@@ -42,9 +45,19 @@ Handling& handling_of(int signal) {
   return all->at(static_cast<std::size_t>(signal));
 }
 
+void handle(int signal);
+
+struct sigaction action_for(int signal) {
+  struct sigaction action {};
+  ::sigaction(signal, nullptr, &action);
+  return action;
+}
+
+// Not if the program has replaced our handler meanwhile: that would undo its choice.
 void restore_old_action(int signal) {
   const auto old_action = std::exchange(handling_of(signal).old_action, std::nullopt);
-  if (old_action) ::sigaction(signal, &*old_action, nullptr);
+  if (!old_action || action_for(signal).sa_handler != handle) return;
+  ::sigaction(signal, &*old_action, nullptr);
 }
 
 void handle(int signal) {
@@ -57,6 +70,7 @@ void handle(int signal) {
   }
   const int errno_of_interrupted_code = errno;
   const std::lock_guard guard{lock};
+  ++handling_of(signal).times_caught;
   if (handling_of(signal).remember) handling_of(signal).was_remembered = true;
   for (const int wake_up : handling_of(signal).wake_ups) ::eventfd_write(wake_up, 1);
   errno = errno_of_interrupted_code;
@@ -95,6 +109,32 @@ void stop_listening(int signal, const Fd& wake_up) noexcept {
   if (handling.wake_ups.empty() && !handling.remember) restore_old_action(signal);
 }
 
+unsigned times_caught(int signal) { return handling_of(signal).times_caught; }
+
+bool has_default_action(int signal) {
+  const SignalsBlocked blocked;
+  const std::lock_guard guard{lock};
+  const struct sigaction action = action_for(signal);
+  const auto& old_action = handling_of(signal).old_action;
+  if (action.sa_handler == handle && old_action) return old_action->sa_handler == SIG_DFL;
+  return action.sa_handler == SIG_DFL;
+}
+
+std::size_t listeners_for(int signal) {
+  const SignalsBlocked blocked;
+  const std::lock_guard guard{lock};
+  const Handling& handling = handling_of(signal);
+  const auto others = std::ssize(handling.wake_ups) - handling.stand_ins;
+  return others > 0 ? static_cast<std::size_t>(others) : 0;
+}
+
+void count_stand_in(int signal, int change) {
+  const SignalsBlocked blocked;
+  const std::lock_guard guard{lock};
+  int& count = handling_of(signal).stand_ins;
+  count = std::max(count + change, 0);  // A forked child has forgotten those that it inherited.
+}
+
 void remember_signal(int signal) {
   const SignalsBlocked blocked;
   const std::lock_guard guard{lock};
@@ -110,6 +150,7 @@ void forget_inherited_listeners() {
   for (int signal = 1; signal < NSIG; ++signal) {
     restore_old_action(signal);
     handling_of(signal).wake_ups.clear();
+    handling_of(signal).stand_ins = 0;
     handling_of(signal).remember = handling_of(signal).was_remembered = false;
   }
 }

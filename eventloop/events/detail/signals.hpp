@@ -18,6 +18,17 @@ namespace eventloop::detail {
 void listen_for_signal(int signal, const Fd& wake_up);
 void stop_listening(int signal, const Fd& wake_up) noexcept;
 
+// How often our handler has run for it. This grows before any listener is woken.
+unsigned times_caught(int signal);
+
+// Whether the program neither ignores it nor has a handler of its own. Listeners do not count.
+bool has_default_action(int signal);
+
+// How many listen for it, less the stand-ins: those that only want to do the default action in
+// good order, and so give way to any other. A stand-in adds 1 here, and -1 when it stops.
+std::size_t listeners_for(int signal);
+void count_stand_in(int signal, int change);
+
 // From now on, catch this signal and remember it, for was_remembered() and for later listeners.
 void remember_signal(int signal);
 bool was_remembered(int signal);
