@@ -1,4 +1,4 @@
-// One include for the loop, timers, signals, file reads, child processes and the supervisor.
+// One include for the loop, timers, signals, files, streams, children, the supervisor and sockets.
 // The daemon and the Beanstalk client have their own: daemon/daemon.hpp and beanstalk/client.hpp.
 #pragma once
 
@@ -7,7 +7,10 @@
 #include "eventloop/events/read_file_event.hpp"
 #include "eventloop/events/read_lines_event.hpp"
 #include "eventloop/events/signal_event.hpp"
+#include "eventloop/events/stream_event.hpp"
 #include "eventloop/events/timer_event.hpp"
+#include "eventloop/net/connect_event.hpp"
+#include "eventloop/net/listen_event.hpp"
 #include "eventloop/process/process_event.hpp"
 #include "eventloop/process/supervisor_event.hpp"
 #include "eventloop/support/result.hpp"

@@ -1,0 +1,32 @@
+#include "eventloop/net/detail/socket_file.hpp"
+
+#include <unistd.h>
+
+namespace eventloop::detail {
+
+// Stale means that nobody answers. A datagram socket asks first: Linux tells it that a live server
+// is of the wrong type, and that server sees no connection.
+void SocketFile::remove_if_stale(const std::filesystem::path& path, const Endpoint& endpoint) {
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
+  for (const int type : {SOCK_DGRAM, SOCK_STREAM}) {
+    const Fd probe = endpoint.open_socket(type);
+    if (::connect(probe.get(), endpoint.get(), endpoint.size()) == 0 || errno != ECONNREFUSED)
+      return;
+  }
+  ::unlink(path.c_str());
+}
+
+SocketFile::SocketFile(const std::filesystem::path& path)
+    : path_(std::filesystem::absolute(path)), process_(::getpid()) {
+  ::lstat(path_.c_str(), &made_);
+}
+
+// Not from a forked child's copy, and not a file that another server has put in its place.
+SocketFile::~SocketFile() {
+  struct stat status {};
+  if (::getpid() != process_ || ::lstat(path_.c_str(), &status) != 0) return;
+  if (status.st_dev == made_.st_dev && status.st_ino == made_.st_ino) ::unlink(path_.c_str());
+}
+
+}  // namespace eventloop::detail

@@ -1,0 +1,49 @@
+// Accepts connections until it is cancelled. The optional last callback hears why it could not
+// listen.
+//
+//   auto listener = add<ListenEvent>(Address{.port = 7000}, [](Fd socket) {
+//     auto stream = add<StreamEvent>(std::move(socket), [](Result<void>) {});
+//     stream->on_bytes([stream](std::string_view bytes) { stream->write(bytes); });
+//   });
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "eventloop/core/event.hpp"
+#include "eventloop/net/detail/socket_file.hpp"
+#include "eventloop/support/result.hpp"
+
+namespace eventloop {
+
+class ListenEvent : public Event {
+ public:
+  using Callback = std::function<void(Result<void>)>;
+
+  // The host is numeric, or "localhost".
+  ListenEvent(Address address, std::function<void(Fd)> on_connection, Callback callback = {});
+
+  // With the port that the kernel chose, as soon as add() has returned.
+  const Address& address() const { return address_; }
+
+  std::string describe() const override { return "listen on " + to_string(address_); }
+
+ private:
+  Next start() override;
+  Next tick() override;
+  void trigger() override;
+  void cleanup() noexcept override;
+
+  void listen(const detail::Endpoint& endpoint);
+  Next pause(const std::system_error& error);
+
+  Address address_;
+  Fd socket_;
+  std::optional<detail::SocketFile> file_;
+  bool has_warned_ = false;
+  Result<void> result_;
+  std::function<void(Fd)> on_connection_;
+  Callback callback_;
+};
+
+}  // namespace eventloop

@@ -1,0 +1,71 @@
+#include "tests/net/sockets.hpp"
+
+namespace {
+
+class Connecting : public Sockets {
+ protected:
+  // A server that never accepts, with room in its queue for one newcomer.
+  Fd sleepy_server() const {
+    const detail::Endpoint endpoint = detail::Endpoint::of(local).value();
+    Fd socket = endpoint.open_socket();
+    EXPECT_EQ(::bind(socket.get(), endpoint.get(), endpoint.size()), 0);
+    EXPECT_EQ(::listen(socket.get(), 0), 0);
+    return socket;
+  }
+
+  void connect_twice(EventLoop& own) {
+    for (int i = 0; i < 2; ++i) {
+      own.add<ConnectEvent>(local, 1s, [this](const Result<Fd>& socket) {
+        log.push_back(socket ? "connected" : socket.error().code().message());
+      });
+    }
+  }
+};
+
+TEST_F(Connecting, LooksANameUp) {
+  const std::uint16_t port = loop.add<ListenEvent>(Address{}, echo)->address().port;
+  EXPECT_EQ(ask({.host = "localhost", .port = port}, "hello"), "hello");
+}
+
+TEST_F(Connecting, AFailedLookUpHasACodeOfItsOwn) {
+  const Result<Fd> socket = connect_to({.host = "", .port = 1});  // Refused without asking anyone.
+  EXPECT_EQ(socket.error().code(), ConnectEvent::unknown_host());
+  EXPECT_THAT(socket.error().what(), HasSubstr("the host cannot be found"));
+}
+
+TEST_F(Connecting, ALookUpMayHaveItsOwnTimeout) {
+  const Address address{"localhost", loop.add<ListenEvent>(Address{}, echo)->address().port};
+  const auto note = [&](const Result<Fd>& socket) { log.emplace_back(socket.error().what()); };
+  loop.add<ConnectEvent>(address, forever, note, 0s);
+  run_until(loop, [&] { return !log.empty(); });
+  EXPECT_THAT(log, ElementsAre(StartsWith("look up localhost (timed out)")));
+}
+
+TEST_F(Connecting, AnErrorNamesTheAddress) {
+  EXPECT_EQ(connect_to(local).error().what(),
+            "connect to " + dir.path("socket") + ": No such file or directory");
+}
+
+TEST_F(Connecting, WaitsForRoomInAUnixSocketsQueue) {
+  const Fd server = sleepy_server();
+  EventLoop own{Time::Virtual};
+  connect_twice(own);
+  own.add<TimerEvent>(200ms, [&] { Fd{::accept(server.get(), nullptr, nullptr)}.close(); });
+  own.run();
+  EXPECT_THAT(log, ElementsAre("connected", "connected"));
+}
+
+TEST_F(Connecting, GivesUpAtItsTimeout) {
+  const Fd server = sleepy_server();
+  EventLoop own{Time::Virtual};
+  connect_twice(own);
+  own.run();
+  EXPECT_THAT(log, ElementsAre("connected", "Connection timed out"));
+  EXPECT_THAT(elapsed(own), AllOf(testing::Ge(1s), testing::Le(1002ms)));
+}
+
+TEST(Address, PutsAnIpv6HostInBrackets) {
+  EXPECT_EQ(to_string(Address{.host = "::1", .port = 80}), "[::1]:80");
+}
+
+}  // namespace
