@@ -1,4 +1,4 @@
-// The chat_server example, and guests for it.
+// The chat_server example, or another that prints its port, and guests for it.
 #pragma once
 
 #include <netinet/in.h>

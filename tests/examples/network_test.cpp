@@ -22,6 +22,31 @@ TEST(ChatServer, PassesWholeLinesToTheOthers) {
   chat.end_with();
 }
 
+TEST(ChatServer, DropsAGuestWhoNeverReads) {
+  Chat chat;
+  const Fd deaf = chat.join();
+  const Fd ada = chat.join();
+  EXPECT_EQ(Chat::line_for(ada), "welcome; 2 here\n");
+  for (int i = 0; i < 400; ++i) put(ada, std::string(100'000, 'x') + '\n');
+  ::shutdown(ada.get(), SHUT_WR);
+  char byte = 0;
+  EXPECT_EQ(::read(ada.get(), &byte, 1), 0);  // So the server has heard it all, and she has left.
+  EXPECT_EQ(Chat::line_for(chat.join()), "welcome; 1 here\n");
+  chat.end_with();
+}
+
+TEST(EchoServer, SendsBackWhatItGets) {
+  Chat server{example("echo_server")};
+  const Fd client = server.join();
+  put(client, "hello\n");
+  EXPECT_EQ(Chat::line_for(client), "hello\n");
+  server.end_with();
+}
+
+TEST(EchoServer, RefusesAPortThatIsTooLarge) {
+  EXPECT_THAT(run_program(example("echo_server", {"70000"})).err, HasSubstr("is no port"));
+}
+
 TEST(Queue, AStructGoesFromTheProducerToTheWorker) {
   const Server server{Server::On::Ipv4};
   const std::string address = "127.0.0.1:" + std::to_string(server.address().port);
