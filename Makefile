@@ -174,7 +174,7 @@ $(OUT)/%_headers.hpp.gch:
 
 # The one prerequisite after a rule's | is its precompiled header.
 COMPILE = mkdir -p $(@D) && $(CXX) -include $(basename $|) $(FLAGS) -I. -MMD -MP -c -o $@
-LINK    = mkdir -p $(@D) && $(CXX) $(FLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LDFLAGS) -o $@
+LINK    = mkdir -p $(@D) && $(CXX) $(FLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LDFLAGS) -pthread -o $@
 
 define compile_folder
 @echo "  compile $*/" >&2
@@ -210,7 +210,7 @@ built_by = $(addprefix $(OUT)/,$(shell grep -rohP 'built\("\K[\w/]+(?="\))' test
 
 $(OUT)/tests/%/run: $(OUT)/tests/%.o $(OUT)/tests/support.o $(BASE) $(call folders,process net) \
     | $$(call built_by,$$*)
-	@$(LINK) -lgmock -lgtest -pthread
+	@$(LINK) -lgmock -lgtest
 
 $(patsubst %,$(OUT)/tests/%/run,$(filter-out core events process net,$(ALL_SUITES))): $(LIBRARY)
 

@@ -1,17 +1,21 @@
-// `tail -f` as a custom Event. A disk file is always "readable", even at its end, so the event
-// waits on an inotify descriptor, which the kernel makes readable when the file changes. Usage:
-// tail [FILE]; Ctrl-C ends it.
+// `tail -F` as a custom Event: it prints a file as it grows, and follows it when it is truncated or
+// rotated. A disk file is always "readable", even at its end, so the event waits on an inotify
+// descriptor, which the kernel makes readable when something in the file's folder changes.
+// Usage: tail [FILE]; Ctrl-C ends it.
 
 #include <fcntl.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 #include <iostream>
 
 #include <eventloop/eventloop.hpp>
 
 using namespace eventloop;
+using namespace std::chrono_literals;
 
 class Tail : public Event {
  public:
@@ -19,28 +23,76 @@ class Tail : public Event {
 
  private:
   Next start() override {
-    file_ = Fd{::open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
-    if (!file_.is_open() || ::inotify_add_watch(changes_.get(), path_.c_str(), IN_MODIFY) < 0) {
-      fail();
-    }
+    if (!changes_.is_open()) fail("inotify_init1");
+    open();
+    const std::filesystem::path folder = std::filesystem::canonical(path_).parent_path();
+    ::inotify_add_watch(changes_.get(), folder.c_str(), IN_MODIFY | IN_MOVED_TO);
     return Next::again();
   }
 
   Next tick() override {
-    std::array<char, 4096> buffer{};
     // Take the notices before reading the file, so that a change in between leaves one behind.
-    if (::read(changes_.get(), buffer.data(), buffer.size()) < 0 && errno != EAGAIN) fail();
-    const ssize_t count = ::read(file_.get(), buffer.data(), buffer.size());
-    if (count < 0) fail();
-    std::cout.write(buffer.data(), count).flush();
-    return count > 0 ? Next::again() : Next::when_readable(changes_);
+    std::array<char, 4096> notices{};
+    if (::read(changes_.get(), notices.data(), notices.size()) < 0 && errno != EAGAIN) {
+      fail("inotify");
+    }
+    const bool rotated = was_rotated();  // Ask first, or the old file's last words could be lost.
+    if (print_more()) return Next::again();
+    if (rotated) {
+      open();
+      return Next::again();
+    }
+    // Look now and then anyway: inotify may refuse a folder, and misses what other machines write.
+    return Next::when_readable(changes_) | Next::at(loop().now() + 1s);
   }
 
-  void fail() const { throw std::system_error(errno, std::generic_category(), path_); }
+  // False when there is nothing new. A truncated file may already have grown again, so its size
+  // proves nothing. Instead, read the last bytes once more, and see whether they are still there.
+  bool print_more() {
+    std::string bytes(last_.size() + 65536, '\0');
+    const ssize_t count =
+        ::pread(file_.get(), bytes.data(), bytes.size(), printed_ - std::ssize(last_));
+    if (count < 0) fail(path_);
+    bytes.resize(static_cast<std::size_t>(count));
+    if (!bytes.starts_with(last_)) {
+      begin_again();
+      return true;
+    }
+    const std::string fresh = bytes.substr(last_.size());
+    if (!(std::cout << fresh << std::flush)) fail("stdout");
+    printed_ += std::ssize(fresh);
+    last_ = bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 4096));
+    return !fresh.empty();
+  }
+
+  // The name leads to another file. While that is empty, its writer may still be using the old one.
+  bool was_rotated() const {
+    struct stat ours {};
+    struct stat named {};
+    if (::fstat(file_.get(), &ours) < 0 || ::stat(path_.c_str(), &named) < 0) return false;
+    return named.st_size > 0 && (named.st_ino != ours.st_ino || named.st_dev != ours.st_dev);
+  }
+
+  void open() {
+    file_ = Fd{::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    if (!file_.is_open()) fail(path_);
+    begin_again();
+  }
+
+  void begin_again() {
+    printed_ = 0;
+    last_.clear();
+  }
+
+  static void fail(const std::string& what) {
+    throw std::system_error(errno, std::generic_category(), what);
+  }
 
   std::string path_;
-  Fd changes_{::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
+  Fd changes_{::inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "a change in its folder"};
   Fd file_;
+  off_t printed_ = 0;  // How many of the file's bytes ...
+  std::string last_;   // ... and the last of them.
 };
 
 int main(int argc, char** argv) try {

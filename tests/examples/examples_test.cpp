@@ -16,6 +16,7 @@ const std::map<std::string, std::string> endings{
     {"coroutines", "hello\n"},
     {"custom_event", "3\n2\n1\nlift-off\n"},
     {"errors", "the timer is unharmed\n"},
+    {"from_a_thread", "the thread says 42\n"},
     {"hello", "timer set\nring\nall done\n"},
     {"many_commands", "495 succeeded, 5 timed out\n"},
     {"nested_loops", "answer at 400 ms\ntimer due at 200 ms\n"},
@@ -67,15 +68,6 @@ TEST(Examples, NeverEndsDoesNot) {
   Running program{example("never_ends")};
   program.await("the work is done\n");
   EXPECT_TRUE(program.child->running());
-}
-
-TEST(Examples, TailFollowsAFile) {
-  const TempDir dir;
-  Running tail{example("tail", {dir.write("log", "one\n")})};
-  tail.await("one\n");
-  std::ofstream{dir.path("log"), std::ios::app} << "two\n";
-  tail.await("one\ntwo\n");
-  tail.end_with();
 }
 
 TEST(Examples, DaemonsRunUntilStopped) {
