@@ -1,16 +1,13 @@
-// Chapter 1. The timer is set, but it never rings. Make it ring.
+// Chapter 1. The timer is set, but it never rings. Make ring_after() return once it has rung.
 
 #include <eventloop/eventloop.hpp>
 
-#include "expect.hpp"
-
 using namespace eventloop;
-using namespace std::chrono_literals;
 
-int main() {
-  EventLoop loop;
-  bool rang = false;
-  loop.add<TimerEvent>(10ms, [&] { rang = true; });
+void ring();  // The check, which is included below, has this and main().
 
-  expect(rang, "The timer has not rung.");
+void ring_after(EventLoop& loop, Duration delay) {
+  loop.add<TimerEvent>(delay, [] { ring(); });
 }
+
+#include "checks/01_ring.hpp"

@@ -3,19 +3,11 @@
 #include <list>
 #include <memory>
 
-#include "expect.hpp"
-
-std::string story;
-
 struct Event {
-  std::string name;
-  int ticks_left;
-  bool tick() {
-    story += "tick " + name + ", ";
-    return --ticks_left == 0;
-  }
-  void trigger() const { story += "trigger " + name + ", "; }
-  void cleanup() const { story += "cleanup " + name + ", "; }
+  virtual ~Event() = default;
+  virtual bool tick() = 0;  // True when done.
+  virtual void trigger() = 0;
+  virtual void cleanup() = 0;
 };
 
 void run(std::list<std::unique_ptr<Event>>& events) {
@@ -23,14 +15,4 @@ void run(std::list<std::unique_ptr<Event>>& events) {
   events.clear();
 }
 
-int main() {
-  std::list<std::unique_ptr<Event>> events;
-  for (const Event& event : {Event{"a", 2}, Event{"b", 1}, Event{"c", 1}}) {
-    events.push_back(std::make_unique<Event>(event));
-  }
-  run(events);
-  const std::string wanted =
-      "tick a, tick b, trigger b, cleanup b, tick c, trigger c, cleanup c, "
-      "tick a, trigger a, cleanup a, ";
-  expect(story == wanted, "Wanted: " + wanted + "\nGot:    " + story);
-}
+#include "checks/03_loop.hpp"

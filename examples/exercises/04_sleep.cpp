@@ -1,21 +1,9 @@
-// Chapter 4. This loop sleeps instead of spinning, but the tea is served late. Mend wake_time().
-// The clock here is a pretend one.
+// Chapter 4. The loop sleeps until wake_time() instead of spinning, but the tea is served late.
+// Mend it. There is always at least one deadline.
 
 #include <algorithm>
 #include <vector>
 
-#include "expect.hpp"
-
 int wake_time(const std::vector<int>& deadlines) { return deadlines.front(); }
 
-int main() {
-  std::vector<int> deadlines{600, 200, 400};  // Eggs, tea, toast.
-  while (!deadlines.empty()) {
-    const int now = wake_time(deadlines);
-    for (const int due : deadlines) {
-      expect(due >= now, "A dish due at " + std::to_string(due) + " ms waited until " +
-                             std::to_string(now) + '.');
-    }
-    expect(std::erase(deadlines, now) > 0, "The loop woke with nothing to do.");
-  }
-}
+#include "checks/04_sleep.hpp"

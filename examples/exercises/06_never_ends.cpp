@@ -1,21 +1,19 @@
-// Chapter 6. The download finishes, but the program does not. Let run() return by itself, without
-// quit(). To see who is left: make debug EXAMPLE=06_never_ends
+// Chapter 6. The download finishes, but the program does not. Show a dot every 10 ms while it
+// lasts, and then let run() return by itself, without quit().
 
 #include <eventloop/eventloop.hpp>
-
-#include "expect.hpp"
 
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-int main() {
-  EventLoop loop;
-  int dots = 0;
-  bool downloaded = false;
-  const auto progress = loop.add<IntervalEvent>(10ms, [&] { ++dots; });
-  loop.add<TimerEvent>(50ms, [&] { downloaded = true; });
-  loop.run();
+// The check has these.
+void start_download(EventLoop& loop, const std::function<void()>& when_finished);
+void show_dot();
+void show_finished();
 
-  expect(downloaded && dots > 0, "The download must finish, and show progress while it runs.");
-  expect(loop.pending().empty(), "run() was cut short: an event is still keeping the loop alive.");
+void download_with_dots(EventLoop& loop) {
+  loop.add<IntervalEvent>(10ms, [] { show_dot(); });
+  start_download(loop, [] { show_finished(); });
 }
+
+#include "checks/06_never_ends.hpp"

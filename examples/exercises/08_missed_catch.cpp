@@ -1,25 +1,17 @@
-// Chapter 8. With no settings file the program should use the defaults, but it dies instead.
+// Chapter 8. When the file cannot be read, `settings` should become "defaults". The program dies
+// instead.
 
 #include <eventloop/eventloop.hpp>
 
-#include "expect.hpp"
-
 using namespace eventloop;
 
-std::string load_settings(const std::string& path) {
-  EventLoop loop;
-  std::string settings;
+void load_settings(EventLoop& loop, const std::string& path, std::string& settings) {
   try {
-    loop.add<ReadFileEvent>(path, [&](Result<std::string> file) { settings = file.value(); });
+    loop.add<ReadFileEvent>(path,
+                            [&settings](Result<std::string> file) { settings = file.value(); });
   } catch (const std::system_error&) {
     settings = "defaults";
   }
-  loop.run();
-  return settings;
 }
 
-int main() {
-  expect(load_settings("no-such-file") == "defaults", "A missing file should give \"defaults\".");
-  expect(load_settings("/proc/sys/kernel/ostype") == "Linux\n",
-         "A real file should give its text.");
-}
+#include "checks/08_missed_catch.hpp"

@@ -4,35 +4,24 @@
 
 #include <eventloop/eventloop.hpp>
 
-#include "expect.hpp"
-
 using namespace eventloop;
 using namespace std::chrono_literals;
 
 // It keeps a register of the living, so that the mistake gives a message and not a random crash.
 struct Letter {
-  static inline std::set<const Letter*> alive;
-  Letter() { alive.insert(this); }
-  Letter(const Letter& /*other*/) : Letter() {}
+  explicit Letter(std::string text) : words(std::move(text)) { alive.insert(this); }
+  Letter(const Letter& other) : Letter(other.words) {}
   ~Letter() { alive.erase(this); }
+
+  std::string words;
+  static inline std::set<const Letter*> alive;
 };
 
-bool posted = false;
+void post(const Letter& letter);  // The check has this.
 
-void post(const Letter& letter) {
-  expect(Letter::alive.contains(&letter), "The letter was destroyed before the callback ran.");
-  posted = true;
-}
-
-void post_later(EventLoop& loop) {
-  const Letter letter;
+void post_later(EventLoop& loop, const std::string& name) {
+  const Letter letter{"Dear " + name};
   loop.add<TimerEvent>(1s, [&] { post(letter); });
 }
 
-int main() {
-  EventLoop loop{Time::Virtual};
-  post_later(loop);
-  expect(!posted, "It should be posted later, not now.");
-  loop.run();
-  expect(posted && Letter::alive.empty(), "The letter must be posted, and then destroyed.");
-}
+#include "checks/09_dangling.hpp"

@@ -2,19 +2,13 @@
 
 #include <eventloop/eventloop.hpp>
 
-#include "expect.hpp"
-
 using namespace eventloop;
 
-int main() {
-  EventLoop loop;
-  std::string sorted;
-  const auto sort =
-      loop.add<ProcessEvent>(Command{.argv = {"sort"}, .keep_input_open = true},
-                             [&](Result<ProcessOutput> child) { sorted = child.value().out; });
-  sort->write("pear\n");
-  sort->write("apple\n");
-  loop.run();
-
-  expect(sorted == "apple\npear\n", "sort printed: " + sorted);
+void sort_words(EventLoop& loop, const std::vector<std::string>& words, std::string& sorted) {
+  const auto sort = loop.add<ProcessEvent>(
+      Command{.argv = {"sort"}, .keep_input_open = true},
+      [&sorted](Result<ProcessOutput> child) { sorted = child.value().out; });
+  for (const std::string& word : words) sort->write(word + '\n');
 }
+
+#include "checks/11_deadlock.hpp"

@@ -1,26 +1,34 @@
-// Chapter 11. This worker can never succeed, and is restarted as fast as the machine allows.
-// Choose a policy that waits 1 s, then 2 s, then 4 s, and then gives up.
+// Chapter 11. Write the heart of a supervisor. This one starts its worker again at once, for ever.
+//
+// - After a failure, wait 1 s. Double that for each further failure in a row.
+// - At the fifth failure in a row, give up.
+// - A run of a minute or more was a healthy one: if it fails, that is the first failure in a row.
+// - A worker that exits with 0 has finished. Leave it.
 
 #include <eventloop/eventloop.hpp>
-
-#include "expect.hpp"
 
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-int main() {
-  const Restart policy = Restart::always(0s);
+// The check has this: a pretend child process, so that hours of crashes take no time.
+using OnExit = std::function<void(const ExitStatus& status, Duration ran_for)>;
+void run_worker(const std::string& name, const OnExit& on_exit);
 
-  EventLoop loop{Time::Virtual};
-  const TimePoint began = loop.now();
-  std::string times;
-  const auto note = [&](const WorkerExit& exit) {
-    times += std::to_string((loop.now() - began) / 1s) + "s ";
-    expect(exit.failures < 10, "Ten crashes and counting, at: " + times);
-  };
-  loop.add<SupervisorEvent>(SupervisorOptions{
-      .workers = {{"doomed", Command{{"false"}}, policy}}, .on_exit = note, .announce = false});
-  loop.run();
+class Supervisor {
+ public:
+  explicit Supervisor(std::string name) : name_(std::move(name)) {}
 
-  expect(times == "0s 1s 3s 7s ", "Wanted crashes at: 0s 1s 3s 7s\nGot them at:       " + times);
-}
+  void start() {
+    run_worker(name_,
+               [this](const ExitStatus& status, Duration ran_for) { exited(status, ran_for); });
+  }
+
+ private:
+  void exited([[maybe_unused]] const ExitStatus& status, [[maybe_unused]] Duration ran_for) {
+    start();
+  }
+
+  std::string name_;
+};
+
+#include "checks/12_crash_loop.hpp"

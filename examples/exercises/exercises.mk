@@ -2,14 +2,27 @@
 
 PUZZLES   := $(call programs,examples/exercises/*.cpp)
 SOLUTIONS := $(call programs,examples/exercises/solutions/*.cpp)
+ANSWERS   := $(subst /solutions/,/answers/,$(SOLUTIONS))
 RUNNABLE  += $(PUZZLES)
 PROGRAMS  += $(SOLUTIONS)
 
-.PHONY: exercise check-exercises
+ONLY_THIS := $(if $(filter command line,$(origin EXAMPLE)),$(EXAMPLE))
 
-exercise: ## Check your exercises, up to the first that is unsolved
-	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT)
+.PHONY: exercise hint check-exercises
 
-check-exercises: ## Check that each exercise fails as shipped, and that its solution passes
-	@$(BUILD) $(PUZZLES) $(SOLUTIONS)
-	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check $(OUT) --as-shipped
+exercise: ## Check your exercises, up to the first that is unsolved; or only EXAMPLE=name
+	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check exercise $(OUT) $(ONLY_THIS)
+
+hint: ## Give one more hint for that exercise
+	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check hint $(OUT) $(ONLY_THIS)
+
+check-exercises: ## Check that the exercises refuse wrong answers, and accept right ones
+	@BUILD="$(MAKE) -s $(JOBS)" examples/exercises/check-answers $(OUT) $(ONLY_THIS)
+
+# check-answers writes these sources. A wrong answer may well deserve a warning, so they are off.
+$(ANSWERS:=.o): %.o: %.cpp | $(OUT)/standard_headers.hpp.gch
+	@echo "  compile the answers to $(notdir $*)" >&2
+	@$(COMPILE) -w -Iexamples/exercises/solutions $<
+
+$(ANSWERS): %: %.o $(BASE) $(call folders,process net)
+	@$(LINK)

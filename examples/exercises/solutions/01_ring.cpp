@@ -2,16 +2,13 @@
 
 #include <eventloop/eventloop.hpp>
 
-#include "../expect.hpp"
-
 using namespace eventloop;
-using namespace std::chrono_literals;
 
-int main() {
-  EventLoop loop;
-  bool rang = false;
-  loop.add<TimerEvent>(10ms, [&] { rang = true; });
+void ring();  // The check, which is included below, has this and main().
+
+void ring_after(EventLoop& loop, Duration delay) {
+  loop.add<TimerEvent>(delay, [] { ring(); });
   loop.run();
-
-  expect(rang, "The timer has not rung.");
 }
+
+#include "../checks/01_ring.hpp"

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "../expect.hpp"
-
 int now = 0;
 void sleep_until(int time) { now = std::max(now, time); }
 
@@ -19,11 +17,4 @@ void cook_all(std::vector<Dish>& dishes) {
   for (const Dish& dish : dishes) sleep_until(dish.ready_at);
 }
 
-int main() {
-  std::vector<Dish> dishes{{200}, {600}, {400}};
-  cook_all(dishes);
-  for (const Dish& dish : dishes) {
-    expect(dish.ready_at > 0 && dish.ready_at <= now, "A dish is raw.");
-  }
-  expect(now == 600, "Breakfast took " + std::to_string(now) + " ms, and could take 600.");
-}
+#include "../checks/02_overlap.hpp"

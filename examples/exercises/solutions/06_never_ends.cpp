@@ -2,22 +2,20 @@
 
 #include <eventloop/eventloop.hpp>
 
-#include "../expect.hpp"
-
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-int main() {
-  EventLoop loop;
-  int dots = 0;
-  bool downloaded = false;
-  const auto progress = loop.add<IntervalEvent>(10ms, [&] { ++dots; });
-  loop.add<TimerEvent>(50ms, [&] {
-    downloaded = true;
-    progress->cancel();
-  });
-  loop.run();
+// The check has these.
+void start_download(EventLoop& loop, const std::function<void()>& when_finished);
+void show_dot();
+void show_finished();
 
-  expect(downloaded && dots > 0, "The download must finish, and show progress while it runs.");
-  expect(loop.pending().empty(), "run() was cut short: an event is still keeping the loop alive.");
+void download_with_dots(EventLoop& loop) {
+  const auto dots = loop.add<IntervalEvent>(10ms, [] { show_dot(); });
+  start_download(loop, [dots] {
+    dots->cancel();
+    show_finished();
+  });
 }
+
+#include "../checks/06_never_ends.hpp"

@@ -2,24 +2,35 @@
 
 #include <eventloop/eventloop.hpp>
 
-#include "../expect.hpp"
-
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-int main() {
-  const Restart policy = Restart::backoff({.first = 1s, .max_restarts = 3});
+// The check has this: a pretend child process, so that hours of crashes take no time.
+using OnExit = std::function<void(const ExitStatus& status, Duration ran_for)>;
+void run_worker(const std::string& name, const OnExit& on_exit);
 
-  EventLoop loop{Time::Virtual};
-  const TimePoint began = loop.now();
-  std::string times;
-  const auto note = [&](const WorkerExit& exit) {
-    times += std::to_string((loop.now() - began) / 1s) + "s ";
-    expect(exit.failures < 10, "Ten crashes and counting, at: " + times);
-  };
-  loop.add<SupervisorEvent>(SupervisorOptions{
-      .workers = {{"doomed", Command{{"false"}}, policy}}, .on_exit = note, .announce = false});
-  loop.run();
+class Supervisor {
+ public:
+  explicit Supervisor(std::string name) : name_(std::move(name)) {}
 
-  expect(times == "0s 1s 3s 7s ", "Wanted crashes at: 0s 1s 3s 7s\nGot them at:       " + times);
-}
+  void start() {
+    run_worker(name_,
+               [this](const ExitStatus& status, Duration ran_for) { exited(status, ran_for); });
+  }
+
+ private:
+  void exited(const ExitStatus& status, Duration ran_for) {
+    if (status.ok()) return;
+    if (ran_for >= 1min) failures_ = 0;
+    ++failures_;
+    if (failures_ == 5) return;
+    delay_ = failures_ == 1 ? 1s : delay_ * 2;
+    add<TimerEvent>(delay_, [this] { start(); });
+  }
+
+  std::string name_;
+  int failures_ = 0;  // In a row.
+  Duration delay_{};
+};
+
+#include "../checks/12_crash_loop.hpp"
