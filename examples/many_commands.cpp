@@ -16,14 +16,12 @@ void start_next() {
   const bool hangs = ++started % 100 == 0;
   const Command command{{"sleep", hangs ? "60" : "0"}};
 
-  auto child = std::make_shared<std::shared_ptr<ProcessEvent>>();  // Filled in below.
-  const auto timeout = add<TimerEvent>(1s, [child] { (*child)->stop(); });
-  *child = add<ProcessEvent>(command, [timeout](Result<ProcessOutput> result) {
+  const auto child = add<ProcessEvent>(command, [](Result<ProcessOutput> result) {
     if (result.value().status.ok()) ++succeeded;
-    if (result.value().status.signal == SIGTERM) ++timed_out;
-    timeout->cancel();
+    if (result.value().timed_out) ++timed_out;
     start_next();
   });
+  child->stop_after(1s);
 }
 
 int main() {

@@ -14,7 +14,10 @@ namespace eventloop {
 struct ExitStatus {
   std::optional<int> code{};
   std::optional<int> signal{};
-  std::string exception_text{};  // Of an exception that left a Fork, up to 64 KiB. The code is 1.
+
+  // Of an exception that left a Fork, up to 64 KiB, with code 1. Or of the one that kept a
+  // supervisor from launching a worker, with code 127, which is a shell's for that.
+  std::string exception_text{};
 
   bool ok() const { return code == 0; }
 };

@@ -1,35 +1,18 @@
 #include "eventloop/process/fork.hpp"
 
 #include <fcntl.h>
-#include <stdio_ext.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
-#include <iostream>
 
 #include "eventloop/core/loop_scope.hpp"
 #include "eventloop/events/detail/signals.hpp"
 #include "eventloop/process/detail/pipe.hpp"
+#include "eventloop/process/detail/stdio_buffers.hpp"
 #include "eventloop/support/text.hpp"
 
 namespace eventloop {
 namespace {
-
-// What execve() would do. A copy of another child's pipe, kept here, would hide its end of file.
-void close_as_exec_would(int table_size, int except) {
-  for (int number = 0; number < table_size; ++number) {
-    if (number != except && ::fcntl(number, F_GETFD) == FD_CLOEXEC) ::close(number);
-  }
-}
-
-void reset_standard_streams() {
-  // Output to a pipe is normally held until a buffer fills, and lost if the child is killed.
-  static std::array<char, BUFSIZ> buffer;
-  std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
-  ::__fpurge(stdin);  // What the parent has read ahead is not the child's input.
-  std::cout.clear();
-}
 
 // Not exit(), which would run the destructors of the parent's static objects.
 [[noreturn]] void leave(int code, void* /*unused*/ = nullptr) {
@@ -43,11 +26,27 @@ bool StopFlag::requested() const {
   return detail::was_remembered(SIGTERM) || detail::was_remembered(SIGINT);
 }
 
-void Fork::run_in_child(int descriptor_table_size, int report) const {
+Fork& Fork::share(const Fd& fd) {
+  if (fd.get() <= STDERR_FILENO) {
+    throw std::invalid_argument("share() needs an open Fd; for 0, 1 or 2, share a dup() of it");
+  }
+  shared_[fd.get()] = detail::identify(fd.get());
+  return *this;
+}
+
+void Fork::check_shared() const {
+  for (const auto& [number, file] : shared_) {
+    if (detail::identify(number) == file) continue;
+    throw std::system_error(std::make_error_code(std::errc::bad_file_descriptor),
+                            "fork: an Fd given to share() must stay open until the child starts");
+  }
+}
+
+void Fork::run_in_child(int descriptor_table_size, const Fd& report) const {
   try {
     detail::LoopScope::leave_all();
-    close_as_exec_would(descriptor_table_size, report);
-    reset_standard_streams();
+    give_up_descriptors(descriptor_table_size, report);
+    detail::reset_inherited_buffers();
     ::on_exit(leave, nullptr);  // The last one registered runs first, should the function exit().
     if (takes_stop_flag_) {
       detail::remember_signal(SIGTERM);
@@ -56,17 +55,23 @@ void Fork::run_in_child(int descriptor_table_size, int report) const {
     detail::unblock_all_signals();
     function_(StopFlag{});
   } catch (...) {
-    ::fcntl(report, F_SETFL, O_NONBLOCK);  // It is read after we exit, so send only what fits.
-    detail::write_all(report, detail::current_exception_text());
+    ::fcntl(report.get(), F_SETFL, O_NONBLOCK);  // It is read after we exit: send only what fits.
+    detail::write_all(report.get(), detail::current_exception_text());
     leave(EXIT_FAILURE);
   }
   leave(EXIT_SUCCESS);
 }
 
-void detail::flush_standard_streams() {
-  std::cout.flush();
-  std::clog.flush();
-  std::fflush(nullptr);
+// Those that execve() would close: a copy of another child's pipe, kept here, would hide its end.
+// But a closed number is soon given to another file, and an Fd that the function has captured
+// would write to that one. So each is replaced by a dud, on which reading and writing fail.
+void Fork::give_up_descriptors(int table_size, const Fd& report) const {
+  const Fd dud{::open("/dev/null", O_PATH | O_CLOEXEC)};
+  for (int number = STDERR_FILENO + 1; number < table_size; ++number) {
+    const bool stays = number == report.get() || number == dud.get() || shared_.contains(number);
+    if (stays || ::fcntl(number, F_GETFD) != FD_CLOEXEC) continue;
+    if (::dup3(dud.get(), number, O_CLOEXEC) < 0) ::close(number);
+  }
 }
 
 }  // namespace eventloop

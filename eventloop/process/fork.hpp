@@ -3,13 +3,19 @@
 //
 //   Fork{[] { std::cout << slow_sum(); }}
 //   Fork{[](const StopFlag& stop) { while (!stop.requested()) work(); }}
+//   Fork{[&] { serve(socket); }}.share(socket)
 //
 // It starts with no current loop and with default signals, may run a loop of its own, and never
 // returns into the parent's code. It loses our close-on-exec descriptors, and our other threads.
 #pragma once
 
+#include <sys/types.h>
+
 #include <concepts>
 #include <functional>
+#include <map>
+
+#include "eventloop/core/fd.hpp"
 
 namespace eventloop {
 
@@ -19,14 +25,12 @@ class StopFlag {
   bool requested() const;
 };
 
-namespace detail {
 template <class Function>
 concept ForkFunction = std::invocable<Function&> || std::invocable<Function&, const StopFlag&>;
-}
 
 class Fork {
  public:
-  template <detail::ForkFunction Function>
+  template <ForkFunction Function>
   Fork(Function function) : takes_stop_flag_(!std::invocable<Function&>) {
     auto call = [function = std::move(function)]([[maybe_unused]] const StopFlag& stop) mutable {
       if constexpr (std::invocable<Function&>) {
@@ -40,19 +44,22 @@ class Fork {
     function_ = std::move(call);
   }
 
-  // For the library, in a new child whose signals are all blocked. The text of an exception goes
-  // to the descriptor `report`.
-  [[noreturn]] void run_in_child(int descriptor_table_size, int report) const;
+  // This descriptor stays open in the child. Keep it open here until the child has been started.
+  Fork& share(const Fd& fd);
+
+  // The rest is for the library.
+  bool takes_stop_flag() const { return takes_stop_flag_; }
+  void check_shared() const;  // Throws std::system_error if one has been closed since.
+
+  // In a new child whose signals are all blocked. The text of an exception goes to `report`.
+  [[noreturn]] void run_in_child(int descriptor_table_size, const Fd& report) const;
 
  private:
+  void give_up_descriptors(int table_size, const Fd& report) const;
+
   std::function<void(const StopFlag&)> function_;
   bool takes_stop_flag_;
+  std::map<int, std::pair<dev_t, ino_t>> shared_;  // Each number, and the file that it stood for.
 };
 
-namespace detail {
-
-// Call before fork(), or both processes would print what is still in the buffers.
-void flush_standard_streams();
-
-}  // namespace detail
 }  // namespace eventloop

@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <csignal>
 
 #include "eventloop/support/text.hpp"
 
 namespace eventloop {
 
 std::string to_string(const WorkerExit& exit) {
-  std::string text = (exit.status.ok() ? "ended: " : "failed: ") + to_string(exit.status);
+  std::string text = exit.status.ok() ? "ended: " : "failed: ";
+  if (exit.stopped) text = "stopped: ";
+  text += to_string(exit.status);
+  if (exit.stopped && exit.status.signal == SIGKILL) text += " after the grace";
+  if (exit.cut_short) text += "; what it left running was stopped";
   if (exit.restart_in) text += "; restarting in " + detail::to_text(*exit.restart_in);
   return exit.gave_up ? text + "; giving up" : text;
 }

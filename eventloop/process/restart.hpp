@@ -23,6 +23,8 @@ struct WorkerExit {
   int failures = 0;                      // In a row, with this one. 0 after a clean exit.
   std::optional<Duration> restart_in{};  // The policy's answer.
   bool gave_up = false;                  // It failed, and its policy has had enough.
+  bool stopped = false;                  // The supervisor asked it to end, so it is no failure.
+  bool cut_short = false;                // As in ProcessOutput.
 };
 
 // "failed: exit 3; restarting in 2 s"

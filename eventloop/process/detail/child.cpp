@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 Fd open_pidfd(pid_t pid) {
   thread_local bool missing = false;  // As under valgrind, which warns each time that we ask.
   if (missing) return {};
-  Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))};
+  Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)), "its exit"};
   missing = !pidfd.is_open() && errno == ENOSYS;
   return above_stdio(std::move(pidfd));
 }
@@ -25,7 +25,9 @@ Child::~Child() {
   // SIGKILL cannot be caught, so this wait is short. But a child that has become another user, as
   // under sudo, cannot be killed by us, and waiting for that one could take for ever.
   signal_group(SIGKILL);
-  wait(signal(SIGKILL) ? 0 : WNOHANG);
+  if (!reaped_) reaped_ = wait(status_ || signal(SIGKILL) ? 0 : WNOHANG).has_value();
+  // For the same reason, the rest of the group gets only about a second to be reaped.
+  for (int tries = 0; tries < 1000 && signal_group(0) && !reap_orphans(); ++tries) ::usleep(1000);
 }
 
 // WNOWAIT leaves the child a zombie for now. That keeps its number taken, so that signalling the
@@ -34,7 +36,8 @@ bool Child::has_exited() {
   if (status_) return true;
   const std::optional<siginfo_t> info = wait(WNOHANG | WNOWAIT);
   if (info && info->si_pid == 0) return false;
-  status_ = ExitStatus{.exception_text = read_what_is_there(process_.exception_text)};
+  status_ = ExitStatus{.exception_text = std::move(process_.exception_text)};
+  status_->exception_text += read_what_is_there(process_.exception);
   if (info && info->si_code == CLD_EXITED) status_->code = info->si_status;
   if (info && info->si_code != CLD_EXITED) status_->signal = info->si_status;
   return true;
@@ -45,9 +48,28 @@ Next Child::when_exited(TimePoint now) {
   return pidfd_.is_open() ? Next::when_readable(pidfd_) : Next::at(now + 5ms);
 }
 
+// A zombie counts as a member of its group, so this has to reap first.
+bool Child::group_has_ended() {
+  if (!reaped_) reaped_ = wait(WNOHANG).has_value();
+  if (signal_group(0)) reap_orphans();
+  return !signal_group(0);
+}
+
+// Once the child is reaped, its number stays taken only while its group has members. So a process
+// with that number is a stranger, and so is that one's group.
 bool Child::kill(pid_t target, int number) {
-  const bool is_still_ours = pid() > 1 && wait(WNOHANG | WNOWAIT).has_value();
-  return is_still_ours && ::kill(target, number) == 0;
+  const bool is_still_ours =
+      reaped_ ? ::kill(pid(), 0) != 0 && errno == ESRCH : wait(WNOHANG | WNOWAIT).has_value();
+  return pid() > 1 && is_still_ours && ::kill(target, number) == 0;
+}
+
+// A process whose parent has died goes to process 1, and in a container that may be us. True when
+// none of the group is left for us to reap.
+bool Child::reap_orphans() const {
+  while (true) {
+    const pid_t reaped = ::waitpid(-pid(), nullptr, WNOHANG);
+    if (reaped <= 0) return reaped < 0;
+  }
 }
 
 // Empty when other code has reaped the child.

@@ -6,6 +6,9 @@
 //   std::cout << child.status();
 #pragma once
 
+#include <csignal>
+#include <optional>
+
 #include "eventloop/core/next.hpp"
 #include "eventloop/process/detail/launch.hpp"
 #include "eventloop/process/exit_status.hpp"
@@ -28,6 +31,9 @@ class Child {
   Next when_exited(TimePoint now);
   const ExitStatus& status() const { return *status_; }  // Once it has exited.
 
+  // Once it has exited: whether everything that it started has ended too.
+  bool group_has_ended();
+
   // False when the kernel refused.
   bool signal(int number) { return kill(pid(), number); }
   bool signal_group(int number) { return kill(-pid(), number); }
@@ -35,10 +41,12 @@ class Child {
  private:
   bool kill(pid_t target, int number);
   std::optional<siginfo_t> wait(int options) const;
+  bool reap_orphans() const;
 
   Launched process_;
   Fd pidfd_;  // Readable once the child has exited. Closed where the system has no such thing.
   std::optional<ExitStatus> status_;
+  bool reaped_ = false;
 };
 
 }  // namespace eventloop::detail

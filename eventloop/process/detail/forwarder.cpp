@@ -1,89 +1,107 @@
 #include "eventloop/process/detail/forwarder.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <unistd.h>
 
-#include <climits>
 #include <iostream>
+
+#include "eventloop/support/text.hpp"
 
 namespace eventloop::detail {
 
 using namespace std::chrono_literals;
 
-void append_prefixed(std::string& text, std::string_view name, std::string_view line) {
-  text += '[';
-  text += name;
-  text += "] ";
-  text += line;
-  text += '\n';
-}
-
-Forwarder::Forwarder() : process_(::getpid()) {}
-
-// A write of up to PIPE_BUF bytes is never mixed with another process's, so chunks end at lines.
-void Forwarder::add(Stream stream, std::string_view name, std::string_view line) {
-  const int destination = stream == Stream::Out ? STDOUT_FILENO : STDERR_FILENO;
-  const std::size_t size = name.size() + line.size() + std::string_view{"[] \n"}.size();
-  const bool fits = !empty() && chunks_.back().destination == destination &&
-                    chunks_.back().lines.size() + size <= PIPE_BUF;
-  if (!fits) chunks_.push_back({destination, {}});
-  append_prefixed(chunks_.back().lines, name, line);
-  backlog_ += size;
-}
-
-Next Forwarder::write_what_fits(TimePoint now) {
-  blocked_on_.close();
-  if (empty()) return Next::when_woken();
-  const NoSigpipe guard;
-  std::cout.flush();  // What the program printed earlier comes first.
-  while (write_a_piece(0)) {
-    if (empty()) return Next::when_woken();
+void append_prefixed(std::string& text, std::string_view name, LineBuffer& lines) {
+  const std::string prefix = '[' + std::string{name} + "] ";
+  while (const std::optional<std::string_view> line = lines.take()) {
+    text += prefix;
+    text += *line;
+    text += '\n';
   }
-  blocked_on_ = Fd{::fcntl(chunks_.front().destination, F_DUPFD_CLOEXEC, 3)};
-  return blocked_on_.is_open() ? Next::when_writable(blocked_on_) : Next::at(now + 10ms);
 }
 
-// This one waits, so that a slow reader loses nothing. But one that has stalled must not make the
-// program impossible to stop.
-void Forwarder::write_the_rest() noexcept {
-  if (::getpid() != process_) return;  // A forked child's copy: the parent writes these lines.
-  const NoSigpipe guard;
-  const Clock clock{Time::Real};
-  for (TimePoint last_taken = clock.now(); !empty();) {
-    if (!write_a_piece(100)) {
-      if (clock.now() < last_taken + 1s) continue;
-      give_up_on(chunks_.front().destination);
+void Forwarder::open() {
+  out_.follow();
+  err_.follow();
+}
+
+void Forwarder::add(std::string_view name, Stream stream, LineBuffer& lines) {
+  std::string text;
+  append_prefixed(text, name, lines);
+  write(stream, text);
+}
+
+void Forwarder::say(std::string_view name, std::string_view text) {
+  write(Stream::Err, '[' + std::string{name} + "] " + escaped(text) + '\n');
+}
+
+void Forwarder::write(Stream stream, std::string_view lines) {
+  if (lines.empty()) return;
+  if (empty()) open();
+  outlet_for(stream).write(lines);
+}
+
+// After 2>&1, or on a terminal, two backlogs would lose their order and cut into each other's
+// lines.
+Outlet& Forwarder::outlet_for(Stream stream) {
+  return stream == Stream::Out || out_.is_same_file(err_) ? out_ : err_;
+}
+
+void Forwarder::hold_back(const std::shared_ptr<ProcessEvent>& process, Stream stream) {
+  if (outlet_for(stream).unsent() <= limit_) return;
+  process->pause_output(stream, true);
+  held_back_[stream].insert(process);
+}
+
+void Forwarder::flush(TimePoint now) {
+  // What the program printed earlier comes first, unless that would mean waiting.
+  pollfd writable{STDOUT_FILENO, POLLOUT, 0};
+  if (out_.unsent() > 0 && ::poll(&writable, 1, 0) == 1 && writable.revents == POLLOUT) {
+    std::cout.flush();
+  }
+  const bool was_whole = out_.lost() == 0;
+  out_.flush(now);
+  if (was_whole && out_.lost() > 0 && !out_.is_same_file(err_)) {
+    say("supervisor", out_.first_error().what());
+  }
+  err_.flush(now);
+
+  for (auto& [stream, processes] : held_back_) {
+    if (outlet_for(stream).unsent() > limit_ / 2) continue;
+    for (const auto& process : std::exchange(processes, {})) process->pause_output(stream, false);
+  }
+}
+
+TimePoint Forwarder::give_up_if_stalled(TimePoint now, Duration patience) {
+  if (now >= after(out_.stalled_since(), patience)) {
+    const std::string count = std::to_string(out_.give_up());
+    if (!out_.is_same_file(err_)) {
+      say("supervisor", "stopped with " + count + " bytes that stdout did not take");
     }
-    last_taken = clock.now();
+    err_.flush(now);
   }
-  blocked_on_.close();
+  if (now >= after(err_.stalled_since(), patience)) err_.give_up();
+  return after(std::min(out_.stalled_since(), err_.stalled_since()), patience);
 }
 
-void Forwarder::give_up_on(int destination) {
-  const std::size_t before = backlog_ - std::exchange(written_, 0);
-  std::erase_if(chunks_, [&](const Chunk& chunk) { return chunk.destination == destination; });
-  backlog_ = 0;
-  for (const Chunk& chunk : chunks_) backlog_ += chunk.lines.size();
-  if (destination == STDERR_FILENO) return;
-  const std::string dropped = std::to_string(before - backlog_);
-  add(Stream::Err, "supervisor", "stopped with " + dropped + " bytes that stdout did not take");
+void Forwarder::close() noexcept {
+  // In a forked child's copy, the lines are the parent's to write.
+  if (::getpid() == process_) {
+    const auto now = std::chrono::steady_clock::now;
+    for (const TimePoint end = now() + 1s; !empty() && now() < end;) {
+      flush(now());
+      give_up_if_stalled(now(), 1s);
+      if (!empty()) ::usleep(200);
+    }
+    give_up_if_stalled(now(), 0s);
+  }
+  *this = Forwarder{};
 }
 
-// O_NONBLOCK is not ours to set on an inherited stream. But a pipe that poll() calls writable has
-// room for PIPE_BUF bytes. False when there was no room.
-bool Forwarder::write_a_piece(int poll_timeout) {
-  const Chunk& chunk = chunks_.front();
-  pollfd writable{chunk.destination, POLLOUT, 0};
-  if (::poll(&writable, 1, poll_timeout) <= 0) return false;
-  const std::string_view piece = std::string_view{chunk.lines}.substr(written_, PIPE_BUF);
-  const ssize_t count = ::write(chunk.destination, piece.data(), piece.size());
-  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-  written_ += count < 0 ? piece.size() : static_cast<std::size_t>(count);
-  if (written_ < chunk.lines.size()) return true;
-  backlog_ -= std::exchange(written_, 0);
-  chunks_.pop_front();
-  return true;
+Result<void> Forwarder::outcome() const {
+  const Outlet& failed = out_.lost() > 0 ? out_ : err_;
+  if (failed.lost() == 0) return {};
+  const std::string count = std::to_string(out_.lost() + err_.lost());
+  return in_context(count + " bytes of the workers' output were lost", failed.first_error());
 }
 
 }  // namespace eventloop::detail

@@ -4,32 +4,66 @@
 
 namespace eventloop::detail {
 
-void KeptOutput::append(std::string_view bytes) {
+Result<void> KeptOutput::add(const std::string& name, std::size_t order, Stream stream,
+                             std::string_view bytes) {
+  if (size_ + bytes.size() > max_collected) {
+    return too_much_to_collect("unread output of worker " + name,
+                               "read() it as it comes, or use Output::Forward");
+  }
+  Text& text = texts_[{name, stream}];
   const std::size_t newline = bytes.rfind('\n');
-  if (newline != std::string_view::npos) whole_lines_end_ = size() + newline + 1;
-  bytes_ += bytes;
+  if (newline != std::string_view::npos) text.whole_lines_end = text.bytes.size() + newline + 1;
+  text.order = order;
+  text.bytes.append(bytes);
+  size_ += bytes.size();
+  return {};
 }
 
-void KeptOutput::end_run() {
-  if (whole_lines_end_ != size()) run_ends_.push_back(size());
-  whole_lines_end_ = size();
+void KeptOutput::end_run(const std::string& name) {
+  for (const Stream stream : {Stream::Out, Stream::Err}) {
+    if (!texts_.contains({name, stream})) continue;
+    Text& text = texts_.at({name, stream});
+    if (text.whole_lines_end != text.bytes.size()) text.run_ends.push_back(text.bytes.size());
+    text.whole_lines_end = text.bytes.size();
+  }
 }
 
-std::string KeptOutput::take_bytes() { return std::exchange(*this, {}).bytes_; }
+bool KeptOutput::holds(const std::string& name) const {
+  return texts_.contains({name, Stream::Out}) || texts_.contains({name, Stream::Err});
+}
 
-std::string KeptOutput::take_lines(std::string_view name) {
-  std::string text;
+std::string KeptOutput::take_bytes(const std::string& name, Stream stream) {
+  std::string bytes = texts_[{name, stream}].bytes.take();
+  texts_.erase({name, stream});
+  size_ -= bytes.size();
+  return bytes;
+}
+
+std::string KeptOutput::take_lines(Stream stream) {
+  std::map<std::size_t, std::string> names;
+  for (const auto& [source, text] : texts_) {
+    if (source.second == stream && text.whole_lines_end > 0) names[text.order] = source.first;
+  }
+  std::string all;
+  for (const auto& [order, name] : names) move_lines(name, stream, all);
+  return all;
+}
+
+void KeptOutput::move_lines(const std::string& name, Stream stream, std::string& all) {
+  Text& text = texts_.at({name, stream});
+  const std::string bytes = text.bytes.take();
   std::size_t begin = 0;
-  run_ends_.push_back(whole_lines_end_);
-  for (const std::size_t end : std::exchange(run_ends_, {})) {
+  text.run_ends.push_back(std::exchange(text.whole_lines_end, 0));
+  for (const std::size_t end : std::exchange(text.run_ends, {})) {
     LineBuffer lines;
-    lines.append(std::string_view{bytes_}.substr(begin, end - begin));
+    lines.append(std::string_view{bytes}.substr(begin, end - begin));
     lines.end_input();
-    while (const auto line = lines.take()) append_prefixed(text, name, *line);
+    append_prefixed(all, name, lines);
     begin = end;
   }
-  bytes_.erase(0, std::exchange(whole_lines_end_, 0));
-  return text;
+  size_ -= begin;
+  text.bytes.append(std::string_view{bytes}.substr(begin));
+  if (begin == bytes.size()) texts_.erase({name, stream});
 }
 
 }  // namespace eventloop::detail

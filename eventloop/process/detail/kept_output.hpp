@@ -1,30 +1,40 @@
-// One stream of one worker, held over all its runs until someone reads it: as bytes, or as lines.
+// Workers' output, held over all their runs until someone reads it: as bytes, or as lines.
 //
-//   kept.append("one\ntw");
-//   kept.take_lines("web");  // "[web] one\n"
-//   kept.take_bytes();       // "tw"
+//   kept.add("web", 0, Stream::Out, "one\ntw");
+//   kept.take_lines(Stream::Out);         // "[web] one\n"
+//   kept.take_bytes("web", Stream::Out);  // "tw"
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <map>
 #include <vector>
+
+#include "eventloop/process/process_event.hpp"
 
 namespace eventloop::detail {
 
 class KeptOutput {
  public:
-  void append(std::string_view bytes);
-  void end_run();  // Its last line is now whole, with or without a newline.
+  // Fails past 1 GiB in all. take_lines() goes through the workers by their `order`.
+  Result<void> add(const std::string& name, std::size_t order, Stream stream,
+                   std::string_view bytes);
+  void end_run(const std::string& name);  // Its last line is now whole, with or without a newline.
 
-  std::string take_bytes();
-  std::string take_lines(std::string_view name);  // Leaves an unfinished line.
-
-  std::size_t size() const { return bytes_.size(); }
+  bool holds(const std::string& name) const;
+  std::string take_bytes(const std::string& name, Stream stream);
+  std::string take_lines(Stream stream);  // Leaves unfinished lines.
 
  private:
-  std::string bytes_;
-  std::vector<std::size_t> run_ends_;  // Without these, two runs could share a line.
-  std::size_t whole_lines_end_ = 0;
+  struct Text {
+    std::size_t order = 0;
+    Collector bytes;
+    std::vector<std::size_t> run_ends;  // Without these, two runs could share a line.
+    std::size_t whole_lines_end = 0;
+  };
+
+  void move_lines(const std::string& name, Stream stream, std::string& all);
+
+  std::map<std::pair<std::string, Stream>, Text> texts_;  // None is empty: idle workers are free.
+  std::size_t size_ = 0;
 };
 
 }  // namespace eventloop::detail

@@ -2,34 +2,27 @@
 // the child runs its own program or function.
 //
 //   Launched child = launch(Command{{"ls"}});  // Throws std::system_error, naming the real cause.
-//   ::read(child.out.get(), buffer, size);
+//   Piece::read(child.out, Reading::Plain, "its output");
 #pragma once
 
 #include <sys/types.h>
 
-#include <variant>
-
-#include "eventloop/process/command.hpp"
 #include "eventloop/process/detail/pipe.hpp"
-#include "eventloop/process/fork.hpp"
+#include "eventloop/process/program.hpp"
 
-namespace eventloop {
-
-using Program = std::variant<Command, Fork>;
-
-namespace detail {
+namespace eventloop::detail {
 
 // The child leads a new session and process group, both numbered `pid`.
 struct Launched {
   pid_t pid;
-  Fd in;  // Our ends of its standard streams, all non-blocking.
-  Fd out;
+  Fd in;   // Our ends of its standard streams, all non-blocking ...
+  Fd out;  // ... and closed for a stream that does not come to us.
   Fd err;
-  Fd exception_text;  // Open for a Fork only.
-  Pipe lifeline;      // When this closes, however we die, the kernel kills the group.
+  Fd exception;                // Open for a Fork only: the text of one comes through here ...
+  std::string exception_text;  // ... after this much, which came with its LaunchReport.
+  Pipe lifeline;               // When this closes, however we die, the kernel kills the group.
 };
 
 Launched launch(const Program& program);
 
-}  // namespace detail
-}  // namespace eventloop
+}  // namespace eventloop::detail

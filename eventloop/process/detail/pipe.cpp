@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+
+#include "eventloop/events/detail/piece.hpp"
 
 namespace eventloop::detail {
 
@@ -18,12 +21,12 @@ Pipe make_pipe() {
 
 std::string read_what_is_there(const Fd& pipe) {
   int size = 0;
-  if (!pipe.is_open() || ::ioctl(pipe.get(), FIONREAD, &size) != 0 || size == 0) return {};
-  std::string bytes(static_cast<std::size_t>(size), '\0');
-  for (std::size_t filled = 0; filled < bytes.size();) {
-    const ssize_t count = ::read(pipe.get(), &bytes[filled], bytes.size() - filled);
-    if (count > 0) filled += static_cast<std::size_t>(count);
-    if (count == 0 || (count < 0 && errno != EINTR)) bytes.resize(filled);
+  if (!pipe.is_open() || ::ioctl(pipe.get(), FIONREAD, &size) != 0) return {};
+  std::string bytes;
+  while (std::ssize(bytes) < size) {
+    const Result<Piece> piece = Piece::read(pipe, Reading::Plain, "a pipe");
+    if (!piece || piece.value().at_end()) break;
+    bytes += piece.value().bytes();
   }
   return bytes;
 }
@@ -36,6 +39,12 @@ std::size_t write_all(int descriptor, std::string_view text) {
     if (count > 0) written += static_cast<std::size_t>(count);
   }
   return written;
+}
+
+std::pair<dev_t, ino_t> identify(int descriptor) {
+  struct stat file {};
+  ::fstat(descriptor, &file);
+  return {file.st_dev, file.st_ino};
 }
 
 }  // namespace eventloop::detail

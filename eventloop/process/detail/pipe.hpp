@@ -1,15 +1,16 @@
-// A pipe, and what it takes to use one safely.
+// A pipe, and a few plain things to do with one.
 //
 //   Pipe pipe = make_pipe();
-//   pipe.read_end.close();
-//   const NoSigpipe guard;
-//   ::write(pipe.write_end.get(), "x", 1);  // Fails with EPIPE. Unguarded, it would kill us.
+//   write_all(pipe.write_end.get(), "hello");
+//   read_what_is_there(pipe.read_end);  // "hello"
 #pragma once
+
+#include <sys/types.h>
 
 #include <string>
 
 #include "eventloop/core/fd.hpp"
-#include "eventloop/events/detail/signals.hpp"
+#include "eventloop/process/detail/stdio_buffers.hpp"
 
 namespace eventloop::detail {
 
@@ -24,14 +25,10 @@ Pipe make_pipe();  // Blocking, and close-on-exec.
 // have inherited the other end.
 std::string read_what_is_there(const Fd& pipe);
 
-// Writes all of `text`, or as much as went before an error, which is left in errno.
+// Writes all of `text`, waiting if need be, or as much as went before an error, left in errno.
 std::size_t write_all(int descriptor, std::string_view text);
 
-// While one of these exists, this thread's writes raise no SIGPIPE. Ignoring the signal instead
-// would change it for the whole program.
-struct NoSigpipe {
-  ~NoSigpipe() { blocked.discard_one(); }
-  SignalsBlocked blocked{SIGPIPE};
-};
+// Which file, pipe or terminal this is: its device and its number there. Zeros if it is closed.
+std::pair<dev_t, ino_t> identify(int descriptor);
 
 }  // namespace eventloop::detail
