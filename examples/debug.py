@@ -1,5 +1,5 @@
 """What `make debug` loads into gdb: `step` and `next` that pass through the standard library, a
-`pending` command, and a first stop at the loop's pass."""
+`pending` command, a stop where an exception is thrown, and a first stop at the loop's pass."""
 
 from typing import Iterator, Optional
 
@@ -8,6 +8,10 @@ import gdb
 
 def is_running() -> bool:
     return gdb.selected_inferior().pid != 0
+
+
+def is_throwing() -> bool:
+    return "__cxa_throw" in (gdb.newest_frame().name() or "")
 
 
 def is_ours(frame: gdb.Frame) -> bool:
@@ -33,11 +37,15 @@ class Stepper:
         command, self.command = self.command, None
         if command is None or not is_running() or is_ours(gdb.newest_frame()):
             return
+        if is_throwing():
+            return
         start = (self.frame, self.line)
         gdb.execute("set suppress-cli-notifications on")
         try:
             while is_running():
                 frame = gdb.newest_frame()
+                if is_throwing():
+                    return
                 if is_ours(frame) and (frame, frame.find_sal().line) != start:
                     break
                 leave = gdb.solib_name(frame.pc()) is not None and frame.older() is not None
@@ -50,6 +58,18 @@ class Stepper:
             gdb.execute(f"with print frame-info {shown} -- frame")
 
 
+def elements(vector: gdb.Value) -> Iterator[gdb.Value]:
+    first, end = vector["_M_impl"]["_M_start"], vector["_M_impl"]["_M_finish"]
+    return (first[index] for index in range(int(end - first)))
+
+
+def frames() -> Iterator[gdb.Frame]:
+    frame: Optional[gdb.Frame] = gdb.newest_frame()
+    while frame is not None:
+        yield frame
+        frame = frame.older()
+
+
 class Pending(gdb.Command):
     """List the events of the innermost loop, and what each is waiting for."""
 
@@ -57,36 +77,67 @@ class Pending(gdb.Command):
         super().__init__("pending", gdb.COMMAND_USER)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
-        for event in self.events():
-            kind = str(event.dynamic_type).removeprefix("class ").replace("eventloop::", "")
-            background = "" if event["keeps_loop_alive_"] else " (background)"
-            print(f"#{int(event['number_'])} {kind}: {self.state(event)}{background}")
-
-    @staticmethod
-    def events() -> Iterator[gdb.Value]:
-        frame: Optional[gdb.Frame] = gdb.newest_frame()
-        while frame is not None and frame.name() != "eventloop::EventLoop::pass":
-            frame = frame.older()
-        if frame is None:
+        passes = [frame for frame in frames() if frame.name() == "eventloop::EventLoop::pass"]
+        if not passes:
             raise gdb.GdbError("No loop is running here.")
-        vector = frame.read_var("this")["roster_"]["events_"]["_M_impl"]
-        for index in range(int(vector["_M_finish"] - vector["_M_start"])):
-            entry = vector["_M_start"][index]  # A weak_ptr, perhaps to an event that is over.
-            exists = int(entry["_M_refcount"]["_M_pi"]["_M_use_count"]) > 0
-            if exists and not str(entry["_M_ptr"]["stage_"]).endswith("Removed"):
-                yield entry["_M_ptr"].dereference()
+        loop = passes[0].read_var("this")
+        watchers = {int(watch["event"]) for watch in elements(loop["poller_"]["_M_ptr"]["watches_"])}
+        events = [shared["_M_ptr"].dereference() for shared in elements(loop["events_"])]
+        for event in sorted(events, key=lambda event: int(event["number_"])):
+            kind = str(event.dynamic_type).removeprefix("class ").replace("eventloop::", "")
+            state = self.state(event, int(event.address) in watchers)
+            background = "" if event["keeps_loop_alive_"] else " (background)"
+            print(f"#{int(event['number_'])} {kind}: {state}{background}")
 
     @staticmethod
-    def state(event: gdb.Value) -> str:
+    def state(event: gdb.Value, has_descriptor: bool) -> str:
         stage = str(event["stage_"]).split("::")[-1].lower()
         if stage != "waiting":
             return stage
-        waits = []
-        if int(event["watched_"]["_M_impl"]["_M_head"]["_M_next"]) != 0:
-            waits.append("a descriptor")
-        if int(event["alarm_"]["__d"]["__r"]) != 2**63 - 1:
+        waits = ["a descriptor"] if has_descriptor else []
+        if int(event["alarm_"]["deadline"]["__d"]["__r"]) != 2**63 - 1:
             waits.append("a deadline")
         return "waits for " + (" or ".join(waits) or "wake()")
+
+
+def is_the_learners(frame: gdb.Frame) -> bool:
+    symtab = frame.find_sal().symtab
+    if symtab is None or not is_ours(frame):
+        return False
+    return not symtab.filename.removeprefix("./").startswith("eventloop/")
+
+
+class Thrown(gdb.Breakpoint):
+    """Stops where an exception is thrown. By the time that it ends the program, the loop has caught
+    and rethrown it, and the callback is no longer on the stack."""
+
+    def __init__(self) -> None:
+        super().__init__("__cxa_throw", internal=True)
+        self.silent = True
+        gdb.events.stop.connect(self.show)
+
+    def stop(self) -> bool:
+        """Not for one that the library throws and catches by itself, to put it in a Result."""
+        for frame in frames():
+            name = frame.name() or ""
+            if name.startswith(("eventloop::detail::Mistakes::", "eventloop::detail::deliver<")):
+                return True
+            if name in ("eventloop::EventLoop::start", "eventloop::EventLoop::visit"):
+                return False
+            if is_the_learners(frame):
+                return True
+        return False
+
+    def show(self, event: gdb.StopEvent) -> None:
+        if self not in getattr(event, "breakpoints", []):
+            return
+        # The learner's own line, unless the nearest is only their call of run().
+        for frame in filter(is_ours, frames()):
+            frame.select()
+            if is_the_learners(frame) or frame.name() == "eventloop::EventLoop::visit":
+                break
+        print("An exception is thrown from here. `continue` lets it go on to its catch, if any.")
+        gdb.execute("frame")
 
 
 stepper = Stepper()
@@ -111,4 +162,5 @@ except gdb.error:
     pass
 if not gdb.breakpoints():
     gdb.execute("tbreak main", to_string=True)
+Thrown()
 gdb.execute("run")

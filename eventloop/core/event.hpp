@@ -12,22 +12,31 @@
 #include <memory>
 #include <string>
 
+#include "eventloop/core/alarm.hpp"
 #include "eventloop/core/next.hpp"
 
 namespace eventloop {
 
 class EventLoop;
-namespace detail {
-class Roster;
-class TimerQueue;
-}  // namespace detail
 
 class Event {
  public:
+  //          add()              tick() answers "not yet"
+  //   New  -------->  Running  -------------------------->  Waiting
+  //                    |   ^                                   |  its deadline, a descriptor,
+  //    done, cancelled |   |  its turn in a pass               |  again(), wake() or cancel()
+  //    or it threw     |   +--------------------  Ready  <-----+
+  //                    v
+  //                 Removed
+  //
+  // Running: the loop is inside its start(), tick() or trigger(). Ready: it is in the loop's queue,
+  // which a wake() can bring about even while it runs. Removed: cleanup() has been called.
+  enum class Stage : std::uint8_t { New, Running, Waiting, Ready, Removed };
+
   Event() = default;
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
-  virtual ~Event() = default;
+  virtual ~Event();
 
   // No further callback starts, and cleanup() follows by the next pass. Harmless when it is over.
   void cancel();
@@ -43,6 +52,11 @@ class Event {
 
   // Its name in the trace and in pending(), such as "read README.md". By default, the class's name.
   virtual std::string describe() const;
+
+  // For looking on, as the trace does. The first event that is added to a loop is number 1.
+  Stage current_stage() const { return stage_; }
+  std::uint64_t serial_number() const { return number_; }
+  bool keeps_loop_alive() const { return keeps_loop_alive_; }
 
  protected:
   // Called by add(): begin the work, but run no callback. Here done() counts as again().
@@ -66,22 +80,15 @@ class Event {
  private:
   // The rest is the loop's record of this event. Keeping it here saves a look-up at every step.
   friend class EventLoop;
-  friend class detail::Poller;
-  friend class detail::Roster;
-  friend class detail::TimerQueue;
-  friend class detail::Trace;
 
-  enum class Stage : std::uint8_t { New, Waiting, Ready, Running, Removed };
-
-  std::uint64_t number_ = 0;         // 1 for the first event added, and so on.
-  std::shared_ptr<Event> share_;     // The loop's, from add() until cleanup().
-  detail::FdWaits watched_;          // What the poller holds for it.
-  EventLoop* loop_ = nullptr;        // Null when it is in none.
-  TimePoint alarm_ = detail::never;  // What the timer queue holds for it ...
-  std::uint32_t alarm_index_ = 0;    // ... and where.
+  EventLoop* loop_ = nullptr;  // Null when it is in none.
+  std::uint64_t number_ = 0;
+  detail::Alarm alarm_{this};
+  std::uint32_t index_ = 0;  // Its place in the loop's list.
   Stage stage_ = Stage::New;
   bool active_ = false;
   bool keeps_loop_alive_ = true;
+  bool is_winding_down_ = false;
 };
 
 }  // namespace eventloop

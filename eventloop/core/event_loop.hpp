@@ -7,6 +7,7 @@
 //   loop.run();
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -14,11 +15,13 @@
 
 #include "eventloop/core/event.hpp"
 #include "eventloop/core/loop_scope.hpp"
-#include "eventloop/core/make_event.hpp"
-#include "eventloop/core/roster.hpp"
-#include "eventloop/core/timer_queue.hpp"
+#include "eventloop/core/mistakes.hpp"
 
 namespace eventloop {
+namespace detail {
+class TimerQueue;
+class Trace;
+}  // namespace detail
 
 class EventLoop {
  public:
@@ -47,44 +50,66 @@ class EventLoop {
   bool step(Duration max_wait = forever);
 
   // Makes run() return after this pass. Called beforehand, it makes the next run() return at once.
-  void quit() { quit_requested_ = true; }
+  void quit();
 
-  // Calls wind_down() on each event that keeps the loop alive. run() returns as they end.
+  // Calls wind_down() once on each event that keeps the loop alive. run() returns as they end.
   void wind_down();
 
-  TimePoint now() const { return clock_.now(); }
-  bool is_virtual() const { return clock_.is_virtual(); }
-
-  // now() >= time, without reading the clock when an earlier reading settles it.
-  bool has_reached(TimePoint time) const { return clock_.has_reached(time); }
+  TimePoint now() const { return is_virtual() ? virtual_now_ : std::chrono::steady_clock::now(); }
+  bool is_virtual() const { return time_ == Time::Virtual; }
 
   // "Why has my program not ended?": describe() of each event that keeps the loop alive.
-  std::vector<std::string> pending() const { return roster_.pending(); }
+  std::vector<std::string> pending() const;
 
   // The innermost loop on this thread that is inside run(), step() or add().
   static EventLoop& current() { return detail::LoopScope::innermost_loop(); }
 
  private:
   friend class Event;
+  friend class detail::LoopScope;
 
-  void start(const std::shared_ptr<Event>& added);
+  // A pass.
+  bool is_alive() const;
   void pass(Duration max_wait);
-  void sleep_until_something_can_happen(Duration max_wait);
-  void sleep(Duration timeout);
+  TimePoint time_to_wake_up(Duration max_wait) const;
+  void sleep_until(TimePoint time);
+  void wake_due_timers();
+
+  // An event's life.
+  void start(const std::shared_ptr<Event>& added);
   void visit(Event& event);
-  void wait_for(Event& event, Next& next);
+  void wait_for(Event& event, const Next& next);
   void finish(Event& event);
   void remove(Event& event);
   void wake(Event& event, const char* cause);
-  [[noreturn]] void throw_stuck() const;
+  void cancel(Event& event);
+  void deactivate(Event& event);
 
-  detail::Clock clock_;
-  detail::Roster roster_;                   // All the events, and who is ready.
-  detail::TimerQueue timers_;               // Who waits for which deadline.
-  std::shared_ptr<detail::Poller> poller_;  // Who waits for which descriptor.
-  std::unique_ptr<detail::Trace> trace_;    // Null unless EVENTLOOP_TRACE is on.
-  std::int64_t foreground_events_ = 0;      // Those that keep the loop alive.
+  // The queue and the list.
+  void make_ready(Event& event);
+  Event& take_ready();
+  void take_out_of_queue(Event& event);
+  void put_in_list(const std::shared_ptr<Event>& event);
+  std::shared_ptr<Event> take_out_of_list(Event& event);
+  std::vector<Event*> in_order_added() const;
+
+  // Virtual time.
+  std::vector<Event*> jump_or_sleep_until(TimePoint time);
+  void tick_in_a_virtual_millisecond(Event& event);
+
+  std::vector<std::shared_ptr<Event>> events_;  // All of them, in no order.
+  std::deque<Event*> ready_;                    // Those whose turn is coming, first in first out.
+  std::unique_ptr<detail::TimerQueue> timers_;  // Who waits for which deadline.
+  std::shared_ptr<detail::Poller> poller_;      // Who waits for which descriptor.
+
+  std::ptrdiff_t background_events_ = 0;  // Active, but not keeping the loop alive.
+  std::uint64_t events_added_ = 0;
   bool quit_requested_ = false;
+  Time time_;
+  TimePoint virtual_now_;
+
+  detail::Mistakes mistakes_;
+  std::unique_ptr<detail::Trace> trace_;  // Null unless EVENTLOOP_TRACE is on.
 };
 
 // Adds to the current loop: the form to use inside a callback.

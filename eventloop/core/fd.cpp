@@ -12,7 +12,7 @@ Fd& Fd::operator=(Fd&& other) noexcept {
   close();
   number_ = std::exchange(other.number_, -1);
   name_ = other.name_;
-  poller_ = std::move(other.poller_);
+  link_ = std::move(other.link_);
   return *this;
 }
 
@@ -20,8 +20,11 @@ void Fd::close() noexcept {
   if (!is_open()) return;
   // epoll watches the open file and not its number. If a child process holds a copy, closing alone
   // leaves an entry that wakes the loop for ever and can no longer be removed.
-  if (const auto poller = std::exchange(poller_, {}).lock()) poller->forget(number_);
-  ::close(std::exchange(number_, -1));
+  const std::shared_ptr<detail::Poller> poller = link_ ? link_->poller.lock() : nullptr;
+  if (poller) poller->forget(number_);
+  link_ = nullptr;
+  ::close(number_);
+  number_ = -1;
 }
 
 Fd detail::above_stdio(Fd fd) {

@@ -34,11 +34,17 @@ class Fd {
   // Harmless when already closed. An event that waits on it stops doing so, and is not woken.
   void close() noexcept;
 
+  // Lasts from the first wait until close(), which must tell the last poller to have watched it.
+  struct Link {
+    std::weak_ptr<detail::Poller> poller;
+  };
+
  private:
-  friend class detail::Poller;
+  friend class Next;
+
   int number_ = -1;
   const char* name_ = nullptr;
-  std::weak_ptr<detail::Poller> poller_;  // The last one to watch it.
+  std::shared_ptr<Link> link_;
 };
 
 namespace detail {

@@ -1,6 +1,6 @@
 #include "eventloop/core/loop_scope.hpp"
 
-#include <stdexcept>
+#include "eventloop/core/event_loop.hpp"
 
 namespace eventloop::detail {
 namespace {
@@ -8,25 +8,31 @@ thread_local const LoopScope* innermost = nullptr;
 }
 
 LoopScope::LoopScope(EventLoop& loop, Call call) : loop_(loop), call_(call), outer_(innermost) {
-  for (const auto* scope = outer_; call == Call::Run && scope != nullptr; scope = scope->outer_) {
-    if (&scope->loop_ != &loop) continue;
-    throw std::logic_error(
-        "this loop is already running: to wait for something, add an event and carry on in its "
-        "callback, or run a second EventLoop here");
-  }
+  if (call == Call::Add) loop.mistakes_.check_thread("add()");
+  if (call == Call::Run) loop.mistakes_.run_begins(loop);
   innermost = this;
 }
 
-LoopScope::~LoopScope() { innermost = outer_; }
+LoopScope::~LoopScope() {
+  innermost = outer_;
+  if (call_ == Call::Run) loop_.mistakes_.run_ends(loop_.events_added_);
+}
 
 EventLoop& LoopScope::innermost_loop() {
-  if (innermost != nullptr) return innermost->loop_;
-  throw std::logic_error("no loop is running: outside a callback, write loop.add<...>(...)");
+  if (innermost == nullptr) Mistakes::no_current_loop();
+  return innermost->loop_;
+}
+
+bool LoopScope::is_inside(const EventLoop& loop) {
+  for (const LoopScope* scope = innermost; scope != nullptr; scope = scope->outer_) {
+    if (&scope->loop_ == &loop) return true;
+  }
+  return false;
 }
 
 int LoopScope::loops_running_around(const EventLoop& loop) {
   int count = 0;
-  for (const auto* scope = innermost; scope != nullptr; scope = scope->outer_) {
+  for (const LoopScope* scope = innermost; scope != nullptr; scope = scope->outer_) {
     if (scope->call_ == Call::Run) count = &scope->loop_ == &loop ? 0 : count + 1;
   }
   return count;

@@ -16,12 +16,13 @@ class LoopScope {
  public:
   enum class Call { Add, Run };
 
-  LoopScope(EventLoop& loop, Call call);  // Throws for a Run of a loop that is running.
+  LoopScope(EventLoop& loop, Call call);  // Throws if the loop cannot take this call now.
   LoopScope(const LoopScope&) = delete;
   LoopScope& operator=(const LoopScope&) = delete;
   ~LoopScope();
 
   static EventLoop& innermost_loop();
+  static bool is_inside(const EventLoop& loop);
   static int loops_running_around(const EventLoop& loop);
 
   // For a forked child, whose stack is a copy with the parent's loops on it.

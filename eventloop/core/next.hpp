@@ -7,30 +7,13 @@
 //   }
 #pragma once
 
-#include <algorithm>
-#include <forward_list>
-#include <stdexcept>
+#include <vector>
 
-#include "eventloop/core/clock.hpp"
 #include "eventloop/core/fd.hpp"
+#include "eventloop/core/mistakes.hpp"
+#include "eventloop/support/time.hpp"
 
 namespace eventloop {
-namespace detail {
-
-enum class Direction { Read, Write };
-
-struct FdWait {
-  Fd* fd;  // Not to be used once the loop has taken this answer: the Fd may move or close.
-  int number;
-  Direction direction;
-};
-
-// A forward_list is one pointer wide, so the many events that wait on no descriptor stay small.
-using FdWaits = std::forward_list<FdWait>;
-
-class Trace;
-
-}  // namespace detail
 
 class [[nodiscard]] Next {
  public:
@@ -40,35 +23,41 @@ class [[nodiscard]] Next {
   static Next when_woken() { return Next{Kind::Wait}; }  // By Event::wake().
 
   // "Ready" includes closed by the other side, and failed. A disk file is always ready.
-  static Next when_readable(Fd& fd) { return Next{fd, detail::Direction::Read}; }
-  static Next when_writable(Fd& fd) { return Next{fd, detail::Direction::Write}; }
+  static Next when_readable(Fd& fd) { return Next{fd, Direction::Read}; }
+  static Next when_writable(Fd& fd) { return Next{fd, Direction::Write}; }
+
+  Next& operator|=(const Next& other);
+
+  // What the loop reads from an answer.
+  enum class Direction { Read, Write };
+
+  struct Descriptor {
+    int number;
+    Direction direction;
+    const char* name;
+    std::weak_ptr<Fd::Link> link;  // Not the Fd itself, which may move or go before the loop looks.
+  };
 
   bool is_done() const { return kind_ == Kind::Done; }
+  bool is_wait() const { return kind_ == Kind::Wait; }  // Neither done() nor again().
+  TimePoint deadline() const { return deadline_; }      // TimePoint::max() for none.
+  const std::vector<Descriptor>& descriptors() const { return descriptors_; }
 
-  Next& operator|=(Next other) {
-    kind_ = std::min(kind_, other.kind_);
-    deadline_ = std::min(deadline_, other.deadline_);
-    fds_.splice_after(fds_.before_begin(), other.fds_);
-    return *this;
-  }
-
-  friend Next operator|(Next left, Next right) { return std::move(left |= std::move(right)); }
+  // These two only turn a mistake, such as when_readable(0), into advice.
+  static Next when_readable(detail::NotAnFd auto&& wrong) { detail::cannot_wait_on(wrong); }
+  static Next when_writable(detail::NotAnFd auto&& wrong) { detail::cannot_wait_on(wrong); }
 
  private:
-  friend class EventLoop;
-  friend class detail::Trace;
-  enum class Kind { Done, Again, Wait };  // Soonest first.
+  enum class Kind { Done, Again, Wait };
 
   explicit Next(Kind kind, TimePoint deadline = detail::never) : kind_(kind), deadline_(deadline) {}
-
-  Next(Fd& fd, detail::Direction direction) : fds_{{&fd, fd.get(), direction}} {
-    if (fd.is_open()) return;
-    throw std::logic_error("cannot wait on a closed Fd: open it first, or answer Next::done()");
-  }
+  Next(Fd& fd, Direction direction);
 
   Kind kind_ = Kind::Wait;
   TimePoint deadline_ = detail::never;
-  detail::FdWaits fds_;
+  std::vector<Descriptor> descriptors_;
 };
+
+Next operator|(Next left, const Next& right);
 
 }  // namespace eventloop

@@ -4,48 +4,59 @@
 
 namespace eventloop::detail {
 
-using namespace std::chrono_literals;
+TimerQueue::TimerQueue(Duration group_width) : group_width_(group_width) {}
 
-// A wake-up costs nothing on virtual time, so there no timer waits for another.
-TimerQueue::TimerQueue(Time time) : group_width_(time == Time::Virtual ? 1ns : 1ms) {}
+void TimerQueue::set(Alarm& alarm, TimePoint deadline) {
+  if (deadline == alarm.deadline) return;
+  if (alarm.deadline != never) erase(alarm);
+  alarm.deadline = deadline;
+  if (alarm.deadline != never) insert(alarm);
+}
+
+bool TimerQueue::empty() const { return groups_.empty(); }
 
 TimePoint TimerQueue::next() const {
   if (groups_.empty()) return never;
-  const Group& first = groups_.at(*order_.begin());
-  // last_deadline may be that of a neighbour which has left.
-  return first.alarms.size() == 1 ? first.alarms.front().deadline : first.last_deadline;
+  const Group& first = groups_.begin()->second;
+  // last_deadline may be that of a neighbour which has left, and a lone timer should be exact.
+  if (first.entries.size() == 1) return first.entries.front().deadline;
+  return first.last_deadline;
 }
 
-std::vector<TimerQueue::Alarm> TimerQueue::take_next() {
-  std::vector<Alarm> alarms = std::move(groups_.extract(*order_.begin()).mapped().alarms);
-  order_.erase(order_.begin());
-  std::sort(alarms.begin(), alarms.end(), [](const Alarm& a, const Alarm& b) {
-    return a.deadline != b.deadline ? a.deadline < b.deadline : a.event->number_ < b.event->number_;
+std::vector<Event*> TimerQueue::take_next() {
+  std::vector<Entry>& entries = groups_.begin()->second.entries;
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    if (a.deadline != b.deadline) return a.deadline < b.deadline;
+    return a.alarm->event->serial_number() < b.alarm->event->serial_number();
   });
-  for (const Alarm& alarm : alarms) alarm.event->alarm_ = never;
-  return alarms;
+  std::vector<Event*> events;
+  events.reserve(entries.size());
+  for (const Entry& entry : entries) {
+    entry.alarm->deadline = never;
+    events.push_back(entry.alarm->event);
+  }
+  groups_.erase(groups_.begin());
+  return events;
 }
 
-void TimerQueue::insert(Event& event, TimePoint deadline) {
-  const std::int64_t key = deadline.time_since_epoch() / group_width_;
-  Group& group = groups_[key];
-  if (group.alarms.empty()) order_.insert(key);
-  group.last_deadline = std::max(group.last_deadline, deadline);
-  event.alarm_ = deadline;
-  event.alarm_index_ = static_cast<std::uint32_t>(group.alarms.size());
-  group.alarms.push_back({deadline, &event});
+void TimerQueue::insert(Alarm& alarm) {
+  Group& group = groups_[group_of(alarm)];
+  group.last_deadline = std::max(group.last_deadline, alarm.deadline);
+  alarm.place = group.entries.size();
+  group.entries.push_back({alarm.deadline, &alarm});
 }
 
-// The group's last alarm fills the gap, so that no other has to move.
-void TimerQueue::erase(Event& event) {
-  const std::int64_t key = std::exchange(event.alarm_, never).time_since_epoch() / group_width_;
-  std::vector<Alarm>& alarms = groups_.at(key).alarms;
-  alarms.back().event->alarm_index_ = event.alarm_index_;
-  alarms[event.alarm_index_] = alarms.back();
-  alarms.pop_back();
-  if (!alarms.empty()) return;
-  groups_.erase(key);
-  order_.erase(key);
+// The group's last entry fills the gap, so that no other has to move.
+void TimerQueue::erase(const Alarm& alarm) {
+  std::vector<Entry>& entries = groups_.at(group_of(alarm)).entries;
+  entries.back().alarm->place = alarm.place;
+  entries[alarm.place] = entries.back();
+  entries.pop_back();
+  if (entries.empty()) groups_.erase(group_of(alarm));
+}
+
+std::int64_t TimerQueue::group_of(const Alarm& alarm) const {
+  return alarm.deadline.time_since_epoch() / group_width_;
 }
 
 }  // namespace eventloop::detail

@@ -1,14 +1,14 @@
-// Which event waits for which deadline. Deadlines are kept in one group per millisecond: adding to
-// a group or leaving it needs no sorting, and the whole group costs one wake-up. The price is that
-// a timer with neighbours may wait up to 1 ms for the last of them.
+// Which event waits for which deadline. One std::map of all deadlines would do. This one keeps them
+// in groups, one for each millisecond: joining a group or leaving it needs no sorting, and the
+// whole group costs one wake-up. The price is that a timer may wait up to 1 ms for its last
+// neighbour.
 //
-//   timers.set(event, deadline);
+//   timers.set(alarm, deadline);
 //   sleep_until(timers.next());
-//   for (const auto& alarm : timers.take_next()) alarm.event->wake();
+//   for (Event* event : timers.take_next()) event->wake();
 #pragma once
 
-#include <set>
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 #include "eventloop/core/event.hpp"
@@ -17,38 +17,34 @@ namespace eventloop::detail {
 
 class TimerQueue {
  public:
-  struct Alarm {
-    TimePoint deadline;
-    Event* event;
-  };
-
-  explicit TimerQueue(Time time);
+  explicit TimerQueue(Duration group_width);
 
   // An event has one deadline, which this replaces. `never` takes it out of the queue.
-  void set(Event& event, TimePoint deadline) {
-    if (deadline == event.alarm_) return;
-    if (event.alarm_ != never) erase(event);
-    if (deadline != never) insert(event, deadline);
-  }
+  void set(Alarm& alarm, TimePoint deadline);
 
-  bool empty() const { return groups_.empty(); }
+  bool empty() const;
+  TimePoint next() const;  // When there is something to take, or `never`.
 
-  // When the earliest group is due, and that group: in deadline order, ties in the order added.
-  TimePoint next() const;
-  std::vector<Alarm> take_next();
+  // Takes out what is due at next(): in deadline order, with ties in the order added.
+  std::vector<Event*> take_next();
 
  private:
-  struct Group {
-    std::vector<Alarm> alarms;
-    TimePoint last_deadline = TimePoint::min();
+  struct Entry {
+    TimePoint deadline;  // A copy, so that sorting need not visit each event's memory.
+    Alarm* alarm;
   };
 
-  void insert(Event& event, TimePoint deadline);
-  void erase(Event& event);
+  struct Group {
+    std::vector<Entry> entries;
+    TimePoint last_deadline = long_ago;
+  };
+
+  void insert(Alarm& alarm);
+  void erase(const Alarm& alarm);
+  std::int64_t group_of(const Alarm& alarm) const;
 
   Duration group_width_;
-  std::unordered_map<std::int64_t, Group> groups_;  // By deadline / group_width_.
-  std::set<std::int64_t> order_;  // The same keys, sorted. Most timers join a group that exists.
+  std::map<std::int64_t, Group> groups_;
 };
 
 }  // namespace eventloop::detail

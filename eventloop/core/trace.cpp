@@ -12,6 +12,16 @@ namespace eventloop::detail {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
+namespace {
+
+std::string name_of(const Next::Descriptor& wait) {
+  const bool reads = wait.direction == Next::Direction::Read;
+  if (wait.name != nullptr) return (reads ? "" : "room in ") + escaped(wait.name, "|");
+  return "fd " + std::to_string(wait.number) + (reads ? " readable" : " writable");
+}
+
+}  // namespace
+
 std::unique_ptr<Trace> Trace::if_requested(const EventLoop& loop) {
   const char* const setting = std::getenv("EVENTLOOP_TRACE");
   const bool on = setting != nullptr && *setting != '\0' && *setting != '0';
@@ -25,18 +35,19 @@ Trace::Trace(const EventLoop& loop) : loop_(loop) {
   time_zero_ = std::min(first_loop_made, loop.now());  // A virtual clock starts at zero.
 }
 
-void Trace::pass_begins() {
-  ++pass_;
-  pass_began_ = loop_.now();
-}
+void Trace::pass_begins() { ++pass_; }
 
-void Trace::destroyed_with_events() const {
-  say(nullptr, pass_ == 0 ? "destroyed before its first pass: is run() missing?" : "destroyed");
+void Trace::destroyed_with_events() const { say(nullptr, "destroyed"); }
+
+void Trace::sleeping(TimePoint until) {
+  const TimePoint now = loop_.now();
+  asleep_since_ = until > now ? std::optional{now} : std::nullopt;
 }
 
 void Trace::slept(bool descriptor_is_ready, TimePoint deadline) {
+  if (!asleep_since_) return;
   const char* const cause = deadline <= loop_.now() ? "a deadline" : "a signal or step()'s limit";
-  say(nullptr, "slept " + to_text(loop_.now() - pass_began_) + ", woken by " +
+  say(nullptr, "slept " + to_text(loop_.now() - *asleep_since_) + ", woken by " +
                    (descriptor_is_ready ? "a descriptor" : cause));
 }
 
@@ -45,10 +56,16 @@ void Trace::added(const Event& event, const Next& next) {
 }
 
 void Trace::woken(const Event& event, const char* cause) {
-  if (event.stage_ == Event::Stage::Waiting) say(&event, std::string{"woken by "} + cause);
+  if (event.current_stage() == Event::Stage::Waiting) say(&event, std::string{"woken by "} + cause);
 }
 
+// Beforehand, so that the last line names the event if its tick() never returns.
 void Trace::ticking(const Event& event) {
+  say(&event, "tick");
+  start_stopwatch(event);
+}
+
+void Trace::start_stopwatch(const Event& event) {
   busy_event_ = &event;
   busy_since_ = steady_clock::now();
 }
@@ -60,7 +77,7 @@ void Trace::ticked(const Event& event, const Next& next) {
 
 void Trace::triggering(const Event& event) {
   say(&event, "trigger");
-  ticking(event);
+  start_stopwatch(event);
 }
 
 void Trace::threw(const Event& event) {
@@ -74,15 +91,12 @@ void Trace::cleaning_up(const Event& event) {
 }
 
 std::string Trace::waits(const Event& event, const Next& next) const {
-  const bool is_ready = next.kind_ != Next::Kind::Wait || event.stage_ == Event::Stage::Ready;
-  if (is_ready) return "waits for the next pass";
+  if (!next.is_wait() || event.current_stage() == Event::Stage::Ready)
+    return "waits for the next pass";
   std::string list;
-  for (const FdWait& wait : next.fds_) {
-    const char* const state = wait.direction == Direction::Read ? " readable" : " writable";
-    list.insert(0, " or fd " + std::to_string(wait.number) + state);
-  }
+  for (const Next::Descriptor& wait : next.descriptors()) list += " or " + name_of(wait);
   const TimePoint now = loop_.now();
-  if (next.deadline_ != never) list += " or " + to_text(std::max(next.deadline_, now) - now);
+  if (next.deadline() != never) list += " or " + to_text(std::max(next.deadline(), now) - now);
   return list.empty() ? "waits for wake()" : list.replace(0, 3, "waits for");
 }
 
@@ -98,7 +112,8 @@ void Trace::say(const Event* event, const std::string& what) const {
   std::string loop(2 * static_cast<std::size_t>(LoopScope::loops_running_around(loop_)), ' ');
   loop += "loop " + std::to_string(loop_number_);
   std::string name;
-  if (event != nullptr) name = '#' + std::to_string(event->number_) + ' ' + event->describe();
+  if (event != nullptr)
+    name = '#' + std::to_string(event->serial_number()) + ' ' + event->describe();
   std::fflush(stdout);  // So that in `program 2>&1 | less` a callback's output keeps its place.
   std::fprintf(stderr, "%9.3f ms | %-10s | pass %-4s | %-24s | %s\n", time.count(), loop.c_str(),
                std::to_string(pass_).c_str(), escaped(name, "|").c_str(), what.c_str());

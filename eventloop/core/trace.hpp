@@ -3,10 +3,12 @@
 //
 //       0.012 ms | loop 1     | pass 0    | #1 timer 100 ms          | added, waits for 100 ms
 //     100.121 ms | loop 1     | pass 1    | #1 timer 100 ms          | woken by its deadline
+//     100.126 ms | loop 1     | pass 1    | #1 timer 100 ms          | tick
 //     100.130 ms | loop 1     | pass 1    | #1 timer 100 ms          | ticked, done
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "eventloop/core/event.hpp"
@@ -20,6 +22,7 @@ class Trace {
 
   void pass_begins();
   void destroyed_with_events() const;
+  void sleeping(TimePoint until);
   void slept(bool descriptor_is_ready, TimePoint deadline);
   void added(const Event& event, const Next& next);
   void woken(const Event& event, const char* cause);
@@ -27,11 +30,13 @@ class Trace {
   void ticked(const Event& event, const Next& next);
   void triggering(const Event& event);
   void cancelled(const Event& event) { say(&event, "cancelled"); }
+  void winding_down(const Event& event) { say(&event, "told to wind down"); }
   void threw(const Event& event);  // From inside a catch block.
   void cleaning_up(const Event& event);
 
  private:
   std::string waits(const Event& event, const Next& next) const;
+  void start_stopwatch(const Event& event);
   void point_out_if_slow(const Event& event);
   void say(const Event* event, const std::string& what) const;
 
@@ -39,7 +44,7 @@ class Trace {
   int loop_number_;
   TimePoint time_zero_;
   std::uint64_t pass_ = 0;
-  TimePoint pass_began_;
+  std::optional<TimePoint> asleep_since_;
   const Event* busy_event_ = nullptr;  // Whose tick() or trigger() is running ...
   TimePoint busy_since_;               // ... and since when, on the real clock.
 };

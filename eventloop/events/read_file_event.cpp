@@ -9,48 +9,43 @@ ReadFileEvent::ReadFileEvent(std::string path, Callback callback)
     : path_(std::move(path)), callback_(detail::required(std::move(callback))) {}
 
 Next ReadFileEvent::start() {
-  try {
-    file_.emplace(path_);
-    check_size(file_->expected_size());
-    text_.value().reserve(file_->expected_size());
-  } catch (const std::system_error& error) {
-    text_ = error;
-  }
+  file_.emplace(path_);
+  if (fits(file_->expected_size())) text().expect(file_->expected_size());
   return Next::again();
 }
 
 Next ReadFileEvent::tick() {
-  if (!text_) return Next::done();
-  try {
-    read_a_piece();
-    if (file_->has_read_expected_size()) read_a_piece();  // Most likely the end: save a pass.
-  } catch (const std::system_error& error) {
-    text_ = error;
-    return Next::done();
-  }
-  return file_->at_end() ? Next::done() : file_->next(loop().now());
+  if (!error_ && !at_end_) read_a_piece();
+  if (error_) return Next::done();
+  if (!at_end_) return file_->next(loop().now());
+  return text().join_some() ? Next::done() : Next::again();
 }
 
 void ReadFileEvent::read_a_piece() {
-  detail::FileReader::Buffer buffer;
-  const std::string_view piece = file_->read(buffer);
-  check_size(text_.value().size() + piece.size());
-  text_.value() += piece;
+  const Result<detail::Piece> piece = file_->read();
+  if (!piece) {
+    error_ = piece.error();
+    return;
+  }
+  text().append(piece.value().bytes());
+  at_end_ = fits(text().size()) && piece.value().at_end();
 }
 
-void ReadFileEvent::check_size(std::size_t size) const {
-  if (size <= detail::max_collected) return;
-  throw detail::too_much_to_collect(describe(), "use a ReadLinesEvent");
+// Notes the error if it does not.
+bool ReadFileEvent::fits(std::size_t size) {
+  if (size <= detail::max_collected) return true;
+  error_ = detail::too_much_to_collect(describe(), "use a ReadLinesEvent");
+  return false;
 }
 
 void ReadFileEvent::trigger() {
+  Result<std::string> result = error_ ? Result<std::string>{*error_} : text().take();
   file_.reset();  // First, so that the callback has this descriptor to spend on the next file.
-  callback_(std::move(text_));
+  callback_(std::move(result));
 }
 
 void ReadFileEvent::cleanup() noexcept {
   file_.reset();
-  if (text_) detail::release(text_.value());
   callback_ = nullptr;
 }
 

@@ -30,11 +30,13 @@ class ReadFileEvent : public Event {
   void cleanup() noexcept override;
 
   void read_a_piece();
-  void check_size(std::size_t size) const;
+  bool fits(std::size_t size);
+  detail::Collector& text() { return file_->unused().as_text(); }
 
   std::string path_;
   std::optional<detail::FileReader> file_;
-  Result<std::string> text_{std::string{}};
+  bool at_end_ = false;
+  std::optional<std::system_error> error_;
   Callback callback_;
 };
 

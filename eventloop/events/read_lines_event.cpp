@@ -4,6 +4,12 @@
 #include "eventloop/support/callback.hpp"
 
 namespace eventloop {
+namespace {
+
+// Notepad and spreadsheets put this before the text, to say that it is UTF-8.
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+}  // namespace
 
 ReadLinesEvent::ReadLinesEvent(std::string path, LineCallback on_line, Callback callback)
     : path_(std::move(path)),
@@ -11,61 +17,58 @@ ReadLinesEvent::ReadLinesEvent(std::string path, LineCallback on_line, Callback 
       callback_(std::move(callback)) {}
 
 Next ReadLinesEvent::start() {
-  try {
-    file_.emplace(path_, [this] {
-      if (!active()) close_file();
-    });
-  } catch (const std::system_error& error) {
-    count_ = error;
-  }
+  file_.emplace(path_);
   return Next::again();
 }
 
 Next ReadLinesEvent::tick() {
-  if (count_) read_a_piece();
-  if (count_) deliver_lines();
-  return !count_ || !active() || file_->at_end() ? Next::done() : file_->next(loop().now());
-}
-
-void ReadLinesEvent::read_a_piece() {
-  try {
-    detail::FileReader::Buffer buffer;
-    lines_.append(file_->read(buffer));
-    if (file_->at_end()) lines_.end_input();
-  } catch (const std::system_error& error) {
-    count_ = error;
+  const Result<detail::Piece> piece = file_->read();
+  if (!piece) {
+    count_ = piece.error();
+    return Next::done();
   }
+  detail::LineBuffer& lines = file_->unused().as_lines();
+  lines.append(piece.value().bytes());
+  deliver(lines);
+  if (!count_ || !active()) return Next::done();
+  if (!piece.value().at_end()) return file_->next(loop().now());
+
+  // The last line may have no newline. It is taken aside, because a terminal can go on after an
+  // end.
+  detail::LineBuffer rest = std::exchange(lines, {});
+  rest.end_input();
+  if (count_.value() > 0 || rest.untaken() != byte_order_mark) deliver(rest);
+  return Next::done();
 }
 
-// Outside any try block: what on_line_ throws is not an error of the file.
-void ReadLinesEvent::deliver_lines() {
+void ReadLinesEvent::deliver(detail::LineBuffer& lines) {
+  std::string copy;
   while (active()) {  // on_line_ may cancel us.
-    const std::optional<std::string_view> line = lines_.take();
+    std::optional<std::string_view> line = lines.take();
     if (!line) return;
     const std::size_t number = ++count_.value();
-    if (lines_.was_cut()) {
+    if (lines.was_cut()) {
       count_ = std::system_error(
           std::make_error_code(std::errc::value_too_large),
           "read " + path_ + ": line " + std::to_string(number) + " is over the limit of 64 MiB");
       return;
     }
+    if (number == 1 && line->starts_with(byte_order_mark)) {
+      line->remove_prefix(byte_order_mark.size());
+    }
+    // on_line_ may run a nested loop, whose reader of the same input would move the line.
+    if (file_->is_shared()) line = copy.assign(*line);
     on_line_(*line);
   }
 }
 
-void ReadLinesEvent::close_file() {
-  if (file_) file_->give_back(lines_.untaken());
-  file_.reset();
-}
-
 void ReadLinesEvent::trigger() {
-  close_file();
+  file_.reset();
   detail::deliver(callback_, std::move(count_));
 }
 
 void ReadLinesEvent::cleanup() noexcept {
-  close_file();
-  detail::release(lines_);
+  file_.reset();
   on_line_ = nullptr;
   callback_ = nullptr;
 }

@@ -1,6 +1,6 @@
 // Reads a file or a stream of any length line by line, holding only the line in hand. A line ends
-// in LF, CRLF or the end of the input; one over 64 MiB is an error. file_reader.hpp says how it
-// reads, and what can still block.
+// in LF, CRLF or the end of the input; one over 64 MiB is an error. A byte order mark is left out.
+// file_reader.hpp says how it reads, and what can still block.
 //
 //   loop.add<ReadLinesEvent>(
 //       "/dev/stdin", [](std::string_view line) { std::cout << line.size() << '\n'; },
@@ -12,7 +12,6 @@
 
 #include "eventloop/core/event.hpp"
 #include "eventloop/events/detail/file_reader.hpp"
-#include "eventloop/support/line_buffer.hpp"
 #include "eventloop/support/result.hpp"
 
 namespace eventloop {
@@ -33,13 +32,10 @@ class ReadLinesEvent : public Event {
   void trigger() override;
   void cleanup() noexcept override;
 
-  void read_a_piece();
-  void deliver_lines();
-  void close_file();
+  void deliver(detail::LineBuffer& lines);
 
   std::string path_;
   std::optional<detail::FileReader> file_;
-  detail::LineBuffer lines_;
   Result<std::size_t> count_{0};
   LineCallback on_line_;
   Callback callback_;

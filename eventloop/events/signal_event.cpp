@@ -28,6 +28,7 @@ SignalEvent::SignalEvent(int signal, std::function<void()> callback)
 
 Next SignalEvent::start() {
   wake_up_ = detail::own(::eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), "eventfd");
+  wake_up_.set_name("its signal");
   detail::listen_for_signal(signal_, wake_up_);
   return Next::when_readable(wake_up_);
 }

@@ -15,10 +15,9 @@ Next TimerEvent::start() {
 }
 
 Next TimerEvent::tick() {
-  // After a restart, queue up again even if due: we were woken in the old deadline's turn.
-  const bool out_of_turn = std::exchange(restarted_, false);
-  if (out_of_turn || !loop().has_reached(deadline_)) return Next::at(deadline_);
-  return Next::done();
+  if (loop().now() >= deadline_ && !restarted_) return Next::done();
+  restarted_ = false;
+  return Next::at(deadline_);  // A tick may come early.
 }
 
 void TimerEvent::trigger() {
@@ -27,23 +26,20 @@ void TimerEvent::trigger() {
 
 void TimerEvent::cleanup() noexcept { callback_ = nullptr; }
 
+std::string TimerEvent::describe() const {
+  return delay_ == forever ? "timer with no deadline" : "timer " + detail::to_text(delay_);
+}
+
+// For a later deadline the loop need not be told now: it ticks us at the old one, and tick() tells
+// it then. Even if both have passed by then, we queue up again, behind the timers in between.
 bool TimerEvent::restart(Delay delay) {
-  // Reading the clock waits for every memory load before it. So look at this timer only afterwards,
-  // and let it be fetched meanwhile: among thousands of timers, that is twice as fast.
-  __builtin_prefetch(&deadline_);
-  const TimePoint real_time = std::chrono::steady_clock::now();
   if (!active()) return false;
   const TimePoint old_deadline = deadline_;
   delay_ = delay;
-  deadline_ = detail::after(loop().is_virtual() ? loop().now() : real_time, delay_);
+  deadline_ = detail::after(loop().now(), delay_);
   restarted_ = true;
-  // For a later deadline the loop need not be told: it ticks us early, and tick() tells it then.
   if (deadline_ < old_deadline) wake();
   return true;
-}
-
-std::string TimerEvent::describe() const {
-  return delay_ == forever ? "timer with no deadline" : "timer " + detail::to_text(delay_);
 }
 
 }  // namespace eventloop

@@ -3,11 +3,11 @@
 //
 //   [](Result<std::string> text) {
 //     if (text) std::cout << text.value();
-//     else std::cerr << text.error().what();  // open notes.txt: No such file or directory
+//     else std::cerr << text.error();  // open notes.txt: No such file or directory
 //   }
 #pragma once
 
-#include <iosfwd>
+#include <ostream>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -15,11 +15,21 @@
 
 namespace eventloop {
 
+// A std::system_error that can be printed.
+class ResultError : public std::system_error {
+ public:
+  ResultError(const std::system_error& error) : std::system_error(error) {}
+};
+
+inline std::ostream& operator<<(std::ostream& stream, const ResultError& error) {
+  return stream << error.what();
+}
+
 template <class T>
 class Result {
  public:
   Result(T value) : content_(std::move(value)) {}
-  Result(const std::system_error& error) : content_(error) {}
+  Result(const std::system_error& error) : content_(ResultError{error}) {}
 
   explicit operator bool() const { return content_.index() == 0; }
 
@@ -29,15 +39,13 @@ class Result {
     return *this ? std::get<0>(content_) : throw std::system_error(error());
   }
 
-  const std::system_error& error() const {
+  const ResultError& error() const {
     if (!*this) return std::get<1>(content_);
     throw std::logic_error("this Result holds no error: test it with if (!result) first");
   }
 
-  friend void operator<<(std::ostream&, const Result&) = delete;  // Print its value() instead.
-
  private:
-  std::variant<T, std::system_error> content_;
+  std::variant<T, ResultError> content_;
 };
 
 // For work that can fail but has nothing to hand back.

@@ -1,6 +1,9 @@
 #include "eventloop/support/text.hpp"
 
+#include <cxxabi.h>
+
 #include <cmath>
+#include <cstdlib>
 #include <sstream>
 
 namespace eventloop::detail {
@@ -27,6 +30,14 @@ std::string escaped(std::string_view text, std::string_view also) {
     }
   }
   return safe;
+}
+
+std::string class_name(const std::type_info& type) {
+  char* const demangled = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
+  std::string name = demangled != nullptr ? demangled : type.name();
+  std::free(demangled);
+  const std::size_t last_scope = name.rfind("::", name.find('<'));
+  return last_scope == std::string::npos ? name : name.substr(last_scope + 2);
 }
 
 std::string current_exception_text() {

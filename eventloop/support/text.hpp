@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 #include "eventloop/support/time.hpp"
 
@@ -16,6 +17,9 @@ std::string to_text(Duration duration);
 
 // Text made safe for a one-line record: control characters, and those in `also`, become \xNN.
 std::string escaped(std::string_view text, std::string_view also = {});
+
+// A class's name without its namespaces: "TimerEvent".
+std::string class_name(const std::type_info& type);
 
 // What the exception that is being handled has to say.
 std::string current_exception_text();

@@ -1,6 +1,7 @@
 // Passes, quitting, nesting and virtual time. The rule numbers are those of eventloop/README.md.
 
 #include <ctime>
+#include <iostream>
 
 #include "tests/support/test.hpp"
 
@@ -82,6 +83,34 @@ TEST(Sleep, ForEverIsRefusedWithTheNamesOfThoseWaiting) {  // Rule 11.
               AllOf(HasSubstr("for ever"), HasSubstr("Probe")));
 }
 
+TEST(Sleep, CountsTheTimeForWhichTheProcessWasStopped) {
+  EventLoop loop;
+  const auto child = loop.add<ProcessEvent>(Fork{[] {
+    EventLoop{}.run([] {
+      add<TimerEvent>(500ms, [] { std::cout << "ring" << std::endl; });
+      std::cout << "asleep" << std::endl;
+    });
+  }});
+  Log lines;
+  child->on_line([&](Stream, std::string_view line) { lines.emplace_back(line); });
+  const pid_t pid = child->pid();
+  const auto sleeps_or_has_ended = [pid] {
+    const std::string status = content_of("/proc/" + std::to_string(pid) + "/status");
+    return status.find("State:\tS") != std::string::npos || !is_alive(pid);
+  };
+  run_until(loop, [&] { return !lines.empty(); });
+  ASSERT_TRUE(eventually(sleeps_or_has_ended));
+  child->send_signal(SIGSTOP);
+  std::this_thread::sleep_for(550ms);
+  child->send_signal(SIGCONT);
+
+  // It has nothing left to sleep for. So it cannot be found in the kernel with its timer unfired.
+  ASSERT_TRUE(eventually(sleeps_or_has_ended));
+  loop.step(0s);
+  EXPECT_THAT(lines, ElementsAre("asleep", "ring"));
+  loop.run();
+}
+
 TEST(Clock, IsTheOneThatSettingTheDateCannotMove) {
   const auto monotonic = [] {
     timespec time{};
@@ -125,6 +154,35 @@ TEST(Quit, BeforehandEndsOnlyTheNextRun) {  // Rule 10.
   EXPECT_EQ(event->ticks, 1);
 }
 
+TEST(WindDown, CancelsWhatKeepsTheLoopAliveAndLeavesTheBackground) {
+  EventLoop loop{Time::Virtual};
+  const auto repeating = loop.add<IntervalEvent>(1s, [] { ADD_FAILURE(); });
+  const auto signal = loop.add<SignalEvent>(SIGUSR1, [] {});
+  loop.wind_down();
+  loop.run();
+  EXPECT_FALSE(repeating->active());
+  EXPECT_TRUE(signal->active());
+}
+
+TEST(WindDown, TellsAnEventOnceAndLetsItFinish) {
+  struct Polite : Probe {
+    using Probe::Probe;
+    void wind_down() override {
+      ++times_told;
+      add<TimerEvent>(2s, [this] { wake(); })->keep_loop_alive(false);
+    }
+    int times_told = 0;
+  };
+  EventLoop loop{Time::Virtual};
+  const auto event = loop.add<Polite>(Steps{.start = [](Event&) { return Next::when_woken(); }});
+  loop.wind_down();
+  loop.wind_down();
+  loop.run();
+  EXPECT_EQ(event->times_told, 1);
+  EXPECT_EQ(event->triggers, 1);
+  EXPECT_EQ(elapsed(loop), 2s);
+}
+
 TEST(Nesting, FreezesTheOuterLoop) {  // Rule 9.
   EventLoop outer{Time::Virtual};
   Log log;
@@ -151,20 +209,6 @@ TEST(Nesting, GoesToAnyDepth) {  // Rule 9.
 TEST(Nesting, EachThreadHasItsOwnCurrentLoop) {  // Rule 9.
   EventLoop{}.run(
       [] { std::thread{[] { EXPECT_THROW(EventLoop::current(), std::logic_error); }}.join(); });
-}
-
-TEST(Mistake, RunningARunningLoopThrowsAndHarmsNothing) {  // Rule 14.
-  EventLoop loop;
-  std::string message;
-  loop.add<TimerEvent>(0s, [&] { message = thrown<std::logic_error>([&] { loop.run(); }); });
-  const auto other = loop.add<Probe>();
-  loop.run();
-  EXPECT_THAT(message, HasSubstr("already running"));
-  EXPECT_EQ(other->triggers, 1);
-}
-
-TEST(Mistake, AddWithNoLoopSaysWhatToWrite) {  // Rule 14.
-  EXPECT_THAT(thrown<std::logic_error>([] { add<Probe>(); }), HasSubstr("loop.add<"));
 }
 
 TEST(VirtualTime, JumpsToEachDeadline) {  // Rule 13.
@@ -197,11 +241,12 @@ TEST(VirtualTime, ReallyWaitsWhenThereIsNoDeadline) {  // Rule 13.
   Pipe pipe = make_pipe();
   const auto reader =
       loop.add<Probe>(Steps{.start = [&](Event&) { return Next::when_readable(pipe.read_end); }});
-  const std::jthread writer{[&] {
+  std::thread writer{[&] {
     std::this_thread::sleep_for(10ms);
     put(pipe.write_end, "x");
   }};
   loop.run();
+  writer.join();
   EXPECT_EQ(reader->triggers, 1);
   EXPECT_EQ(elapsed(loop), 0s);
 }

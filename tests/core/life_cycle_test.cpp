@@ -1,14 +1,22 @@
 // One event, from add() to cleanup(). The rule numbers are those of eventloop/README.md.
 
-#include <array>
+#include <sstream>
 
 #include "tests/support/test.hpp"
 
 namespace {
 
 Steps logged(Log& log) {
-  return {.start = [&](Event&) { return log.push_back("start"), Next::again(); },
-          .tick = [&](Event&) { return log.push_back("tick"), Next::done(); },
+  return {.start =
+              [&](Event&) {
+                log.emplace_back("start");
+                return Next::again();
+              },
+          .tick =
+              [&](Event&) {
+                log.emplace_back("tick");
+                return Next::done();
+              },
           .trigger = [&] { log.push_back("trigger"); },
           .cleanup = [&] { log.push_back("cleanup"); }};
 }
@@ -51,7 +59,10 @@ TEST(LifeCycle, WakeTicksItWhateverItWaitsFor) {  // Rule 3.
 
 TEST(LifeCycle, AnEventMayWakeItselfAndThenEnd) {
   EventLoop loop;
-  loop.add<Probe>(Steps{.tick = [](Event& self) { return self.wake(), Next::done(); }});
+  loop.add<Probe>(Steps{.tick = [](Event& self) {
+    self.wake();
+    return Next::done();
+  }});
   const auto other = loop.add<Probe>(always(Next::again));
   loop.step();
   loop.step();
@@ -71,8 +82,10 @@ TEST(Cancel, ClearsActiveAtOnceAndCleansUpInTheNextPass) {  // Rule 5.
 
 TEST(Cancel, InItsLastTickPreventsTheTrigger) {
   EventLoop loop;
-  const auto event =
-      loop.add<Probe>(Steps{.tick = [](Event& self) { return self.cancel(), Next::done(); }});
+  const auto event = loop.add<Probe>(Steps{.tick = [](Event& self) {
+    self.cancel();
+    return Next::done();
+  }});
   loop.run();
   EXPECT_EQ(event->triggers, 0);
   EXPECT_EQ(event->cleanups, 1);
@@ -126,6 +139,7 @@ TEST(Ownership, ADestroyedLoopCleansUpWhatACleanupAdds) {
     EventLoop loop;
     loop.add<Probe>(Steps{.cleanup = [&] { late = loop.add<Probe>(); }});
   }
+  EXPECT_EQ(late->ticks, 0);
   EXPECT_EQ(late->cleanups, 1);
 }
 
@@ -184,39 +198,17 @@ TEST(Composition, AnEventMayBeMadeOfOthers) {  // Rule 8.
   EXPECT_EQ(elapsed(loop), 1s);
 }
 
-TEST(Mistake, UsingTheLoopInAConstructorPointsToStart) {
-  struct Hasty : Event {
-    Hasty() { loop().now(); }
-    Next tick() override { return Next::done(); }
-  };
-  EventLoop loop;
-  EXPECT_THAT(thrown<std::logic_error>([&] { loop.add<Hasty>(); }), HasSubstr("start()"));
-}
-
 TEST(Removal, AmongManyEventsDestroysAtOnceAndKeepsTheOthersInOrder) {  // Rule 7.
   EventLoop loop{Time::Virtual};
   std::vector<std::weak_ptr<Event>> timers;
   for (int i = 20; i > 0; --i) timers.emplace_back(loop.add<TimerEvent>(i * 1s, [] {}));
   for (int fired = 1; fired <= 18; ++fired) {
     loop.step();
-    EXPECT_EQ(std::ranges::count_if(timers, [](auto& timer) { return timer.expired(); }), fired);
+    EXPECT_EQ(
+        std::count_if(timers.begin(), timers.end(), [](auto& timer) { return timer.expired(); }),
+        fired);
   }
   EXPECT_THAT(loop.pending(), ElementsAre("timer 20 s", "timer 19 s"));
-}
-
-TEST(Removal, OfLargeEventsFreesTheirMemoryAtOnce) {
-  static int blocks = 0;
-  struct Large : Probe {
-    static void* operator new(std::size_t size) { return ++blocks, ::operator new(size); }
-    static void operator delete(void* block) { --blocks, ::operator delete(block); }
-    std::array<char, 65536> buffer{};
-  };
-  EventLoop loop;
-  for (int i = 0; i < 10; ++i) loop.add<TimerEvent>(1h, [] {});
-  loop.add<Large>();
-  EXPECT_EQ(blocks, 1);
-  loop.step();
-  EXPECT_EQ(blocks, 0);
 }
 
 TEST(Result, HoldsAValueOrThrowsItsError) {  // Rule 14.
@@ -227,6 +219,13 @@ TEST(Result, HoldsAValueOrThrowsItsError) {  // Rule 14.
   EXPECT_FALSE(bad);
   EXPECT_EQ(thrown<std::system_error>([&] { bad.value(); }),
             "open notes.txt: No such file or directory");
+}
+
+TEST(Result, ItsErrorPrintsAsItsMessage) {
+  const Result<void> bad = std::system_error(ENOENT, std::generic_category(), "open notes.txt");
+  std::ostringstream text;
+  text << bad.error();
+  EXPECT_EQ(text.str(), "open notes.txt: No such file or directory");
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ TEST(Trace, NarratesEachStepInColumns) {
                   "ms, woken by a deadline",
                   "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | woken by its "
                   "deadline",
+                  "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | tick",
                   "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | ticked, done",
                   "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | trigger",
                   "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | cleanup"));
@@ -33,8 +34,27 @@ TEST(Trace, NarratesEachStepInColumns) {
 
 TEST(Trace, IsOffForZero) { EXPECT_THAT(trace_of(one_timer, "0"), IsEmpty()); }
 
-TEST(Trace, PointsOutALoopThatWasNeverRun) {
-  EXPECT_THAT(trace_of([] { EventLoop{}.add<Probe>(); }), Contains(HasSubstr("is run() missing?")));
+TEST(Trace, EndsWithTheEventWhoseTickNeverReturns) {
+  const Log trace = trace_of([] {
+    EventLoop loop;
+    loop.add<TimerEvent>(1h, [] {});
+    loop.add<Probe>(Steps{.tick = [](Event&) -> Next { ::_exit(0); }});
+    loop.add<TimerEvent>(2h, [] {});
+    loop.run();
+  });
+  EXPECT_THAT(trace.back(), MatchesRegex(".*#2 Probe *\\| tick"));
+}
+
+TEST(Trace, CallsADescriptorByItsName) {
+  const Log trace = trace_of([] {
+    Pipe pipe = make_pipe();
+    pipe.read_end.set_name("its orders");
+    pipe.write_end.set_name("its outbox");
+    EventLoop loop;
+    loop.add<Probe>(always(
+        [&] { return Next::when_readable(pipe.read_end) | Next::when_writable(pipe.write_end); }));
+  });
+  EXPECT_THAT(trace, Contains(HasSubstr("waits for its orders or room in its outbox")));
 }
 
 TEST(Trace, IndentsANestedLoop) {

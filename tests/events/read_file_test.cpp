@@ -63,6 +63,41 @@ TEST(ReadFile, AsksAgainOnATimerForADiskAndInTheEndWaitsForIt) {
   });
 }
 
+TEST(ReadFile, KeepsAByteOrderMark) {
+  const TempDir dir;
+  EXPECT_EQ(read_file(dir.write("file", "\xEF\xBB\xBFtext")).value(), "\xEF\xBB\xBFtext");
+}
+
+TEST(ReadFile, WaitsUntilALeaseOnItIsGivenUp) {
+  const TempDir dir;
+  const std::string path = dir.write("leased", "content");
+  EventLoop loop;
+  Fd lease{::open(path.c_str(), O_RDWR)};
+  ASSERT_EQ(::fcntl(lease.get(), F_SETLEASE, F_WRLCK), 0);
+  loop.add<SignalEvent>(SIGIO, [&] { lease.close(); });  // The kernel asks for it with this signal.
+  std::string text;
+  loop.add<ReadFileEvent>(path, [&](Result<std::string> got) { text = got.value(); });
+  loop.run();
+  EXPECT_EQ(text, "content");
+}
+
+TEST(ReadFile, JoinsALongStreamOverSeveralPasses) {
+  const std::string bytes = random_bytes(20'000'000);
+  Pipe pipe = make_pipe();
+  EventLoop loop;
+  std::string text;
+  const auto reader = loop.add<ReadFileEvent>("/dev/fd/" + std::to_string(pipe.read_end.get()),
+                                              [&](auto got) { text = std::move(got.value()); });
+  for (std::size_t sent = 0; sent < bytes.size(); sent += 4000) {
+    put(pipe.write_end, bytes.substr(sent, 4000));
+    loop.step();
+  }
+  pipe.write_end.close();
+  EXPECT_TRUE(loop.step()) << "it copied everything in one tick";
+  loop.run();
+  EXPECT_TRUE(text == bytes);
+}
+
 TEST(ReadFile, DoesNotTrustTheReportedSize) {
   EXPECT_THAT(read_file("/proc/self/smaps").value(), HasSubstr("[stack]"));  // Near its end.
   for (const char* path : {"/proc/version", "/sys/devices/system/cpu/online"}) {

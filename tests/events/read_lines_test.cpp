@@ -29,6 +29,24 @@ TEST_F(ReadLines, EndInLfCrlfOrTheEndOfTheInput) {
   EXPECT_THAT(lines_in(""), IsEmpty());
 }
 
+TEST_F(ReadLines, LeaveOutAByteOrderMarkAtTheBeginningOnly) {
+  const std::string mark = "\xEF\xBB\xBF";
+  EXPECT_THAT(lines_in(mark + "a\r\n" + mark + "b"), ElementsAre("a", mark + "b"));
+  EXPECT_THAT(lines_in(mark + "a"), ElementsAre("a"));
+  EXPECT_THAT(lines_in(mark), IsEmpty());
+}
+
+TEST_F(ReadLines, MayNestLoopsDeeplyFromTheirCallback) {  // Rule 9.
+  const std::string path = dir.write("file", "line\n");
+  int depth = 0;
+  ReadLinesEvent::LineCallback nest = [&](std::string_view line) {
+    if (++depth < 250) EventLoop{}.run([&] { add<ReadLinesEvent>(path, nest); });
+    EXPECT_EQ(line, "line");
+  };
+  nest("line");
+  EXPECT_EQ(depth, 250);
+}
+
 TEST_F(ReadLines, AreTheSameWhereverAPieceEnds) {
   for (const std::size_t size : {65534U, 65535U, 65536U, 200'000U}) {
     const std::string line(size, 'x');

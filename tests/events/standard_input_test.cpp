@@ -69,6 +69,18 @@ TEST_P(StandardInput, EvenWhenTheNextWasAddedFirstAndALineIsUnfinished) {
   EXPECT_THAT(log, ElementsAre("one", "unfinished"));
 }
 
+TEST_P(StandardInput, ACancelledReadOfTheWholeLeavesAllOfIt) {
+  input_is("a\nb\n");
+  EventLoop loop;
+  const auto whole = loop.add<ReadFileEvent>("/dev/stdin", [](const auto&) { ADD_FAILURE(); });
+  loop.step();
+  whole->cancel();
+  take_one_line();  // Before its cleanup ...
+  loop.run();
+  take_one_line();  // ... and after.
+  EXPECT_THAT(log, ElementsAre("a", "b"));
+}
+
 TEST_P(StandardInput, OnlyAFileIsWoundBackForTheNextProgram) {
   input_is("a\nb\n");
   take_one_line();

@@ -1,9 +1,7 @@
 #include "eventloop/events/detail/file_reader.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -29,69 +27,68 @@ std::optional<int> descriptor_named_by(std::string_view path) {
   return std::nullopt;
 }
 
-Fd open_for_reading(const std::string& path) {
-  if (path.find('\0') != std::string::npos) {  // open() would stop there, at some other file.
-    throw std::system_error(EINVAL, std::generic_category(), "open a path with a NUL byte in it");
-  }
-  // Opening /dev/stdin afresh would rewind a file and fail on a socket, so share the descriptor.
-  // Its flags are shared too, with the shell and the next program: never set O_NONBLOCK on it.
-  const std::optional<int> inherited = descriptor_named_by(path);
-  if (inherited) return own(::fcntl(*inherited, F_DUPFD_CLOEXEC, 0), "open", path);
-  // Without O_NONBLOCK, opening a FIFO waits for its writer.
-  return own(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), "open", path);
-}
-
 }  // namespace
 
-FileReader::FileReader(const std::string& path, const std::function<void()>& give_back_if_cancelled)
-    : path_(path), fd_(open_for_reading(path)) {
-  if (descriptor_named_by(path) == STDIN_FILENO) stdin_.emplace(give_back_if_cancelled);
-  struct stat status {};
-  if (::fstat(fd_.get(), &status) != 0) throw errno_error("fstat", path_);
-  if (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode)) kind_ = Kind::Disk;
-  if (S_ISREG(status.st_mode)) expected_size_ = static_cast<std::size_t>(status.st_size);
+FileReader::FileReader(const std::string& path) : path_(path) { opened_ = open(); }
+
+FileReader::~FileReader() {
+  if (shared_) shared_->reader_leaves(fd_.get());
 }
 
-std::string_view FileReader::read(Buffer& buffer) {
-  if (stdin_) given_back_ = stdin_->take_given_back();
-  if (!given_back_.empty()) return given_back_;
-  const ssize_t count = kind_ == Kind::Disk ? read_from_disk(buffer) : read_from_stream(buffer);
-  if (count < 0 && errno != EAGAIN && errno != EINTR) throw errno_error("read", path_);
-  at_end_ = count == 0;
-  times_not_cached_ = count < 0 && kind_ == Kind::Disk ? times_not_cached_ + 1 : 0;
-  const std::string_view piece{buffer.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
-  bytes_read_ += piece.size();
+Result<void> FileReader::open() {
+  if (path_.find('\0') != std::string::npos) {  // open() would stop there, at some other file.
+    return std::system_error(EINVAL, std::generic_category(), "open a path with a NUL byte in it");
+  }
+  // Opening /dev/stdin afresh would rewind a file and fail on a socket, so share the descriptor.
+  // Anything else gets O_NONBLOCK, without which opening a FIFO waits for its writer.
+  const std::optional<int> inherited = descriptor_named_by(path_);
+  const int number = inherited
+                         ? ::fcntl(*inherited, F_DUPFD_CLOEXEC, 0)
+                         : ::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  // Another program has a lease on it, as file servers take. The kernel is asking for it back.
+  if (number < 0 && errno == EWOULDBLOCK) return {};
+  fd_ = above_stdio(Fd{number, "its input"});
+  struct stat status {};
+  if (!fd_.is_open() || ::fstat(fd_.get(), &status) != 0) return errno_error("open", path_);
+
+  kind_ = S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) ? Kind::Disk : Kind::Stream;
+  if (S_ISREG(status.st_mode)) expected_size_ = static_cast<std::size_t>(status.st_size);
+  if (inherited) {
+    shared_ = UnusedInput::of(*inherited);
+    shared_->reader_arrives();
+  }
+  return {};
+}
+
+Result<Piece> FileReader::read() {
+  if (opened_ && kind_ == Kind::NotOpenYet) opened_ = open();
+  if (!opened_) return opened_.error();
+  if (kind_ == Kind::NotOpenYet) return Piece{};
+  // Even with O_NONBLOCK we ask first: a FIFO whose writer has yet to arrive reads as ended.
+  if (kind_ == Kind::Stream) return Piece::read(fd_, Reading::AskFirst, path_);
+  return read_from_disk();
+}
+
+Result<Piece> FileReader::read_from_disk() {
+  // On Linux 5.10 a Cached read can report the end in mid-file. Only a Plain one proves it.
+  const bool end_is_likely = bytes_read_ > 0 && bytes_read_ == expected_size_;
+  const bool may_wait = end_is_likely || times_not_cached_ >= max_disk_retries;
+  Result<Piece> piece = Piece::read(fd_, may_wait ? Reading::Plain : Reading::Cached, path_);
+  if (!piece && piece.error().code() == std::errc::operation_not_supported) {
+    kind_ = Kind::Stream;
+    return read();
+  }
+  if (piece && piece.value().at_end() && !may_wait) piece = Piece::read(fd_, Reading::Plain, path_);
+  if (!piece) return piece;
+
+  const std::size_t size = piece.value().bytes().size();
+  bytes_read_ += size;
+  times_not_cached_ = size == 0 ? times_not_cached_ + 1 : 0;
   return piece;
 }
 
-ssize_t FileReader::read_from_disk(Buffer& buffer) {
-  if (!has_read_expected_size() && times_not_cached_ < max_disk_retries) {
-    const iovec into{buffer.data(), buffer.size()};
-    const ssize_t count = ::preadv2(fd_.get(), &into, 1, -1, RWF_NOWAIT);
-    if (count < 0 && errno == EOPNOTSUPP) {
-      kind_ = Kind::Stream;
-      return read_from_stream(buffer);
-    }
-    // On Linux 5.10 this call can return 0 in mid-file. Only 0 from a plain read() is the end.
-    if (count != 0) return count;
-  }
-  return ::read(fd_.get(), buffer.data(), buffer.size());
-}
-
-// Asks first, because an inherited descriptor would block, and because a FIFO whose writer has yet
-// to arrive reads as empty.
-ssize_t FileReader::read_from_stream(Buffer& buffer) {
-  pollfd readable{fd_.get(), POLLIN, 0};
-  if (::poll(&readable, 1, 0) > 0) return ::read(fd_.get(), buffer.data(), buffer.size());
-  errno = EAGAIN;
-  return -1;
-}
-
-void FileReader::give_back(std::string_view unused) {
-  if (stdin_) stdin_->give_back(unused);
-}
-
 Next FileReader::next(TimePoint now) {
+  if (kind_ == Kind::NotOpenYet) return Next::at(now + 10ms);
   if (kind_ == Kind::Stream) return Next::when_readable(fd_);
   return times_not_cached_ > 0 ? Next::at(now + disk_retry_delay) : Next::again();
 }
