@@ -99,7 +99,10 @@ Size bare_ring(Size size) {
 Size watch(Size size) {
   struct Once : Event {
     Next start() override { return Next::when_readable(fd); }
-    Next tick() override { return ++count, Next::done(); }
+    Next tick() override {
+      ++count;
+      return Next::done();
+    }
     Fd fd{::eventfd(1, 0)};
   };
   EventLoop loop;

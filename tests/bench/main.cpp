@@ -23,6 +23,7 @@ struct Case {
   std::string name;
   Size size;
   Figure figure;
+  const char* count_of = nullptr;  // For a figure that is not a time.
 };
 
 // Sizes in bytes are given in kB.
@@ -40,6 +41,15 @@ const std::vector<Case> usual_cases{{"timers", 10'000, Cpu},
                                     {"cold_file", 300'000, Wall},
                                     {"lines", 300'000, Wall},
                                     {"long_line", 60'000, Wall},
+                                    {"echo_1", 20'000, Cpu},
+                                    {"echo_100", 100'000, Cpu},
+                                    {"echo_5000", 50'000, Cpu},
+                                    {"echo_1mb_1", 500, Cpu},
+                                    {"echo_1mb_100", 1000, Cpu},
+                                    {"echo_1mb_5000", 5000, Cpu},
+                                    {"small_writes", 5000, Cpu},
+                                    {"idle_streams", 5000, Median, "B each"},
+                                    {"accept", 10'000, Wall},
                                     {"spawn", 1000, Wall},
                                     {"spawn_512mb", 200, Wall},
                                     {"fork", 500, Wall},
@@ -47,8 +57,10 @@ const std::vector<Case> usual_cases{{"timers", 10'000, Cpu},
                                     {"child_output", 300'000, Wall},
                                     {"conversation", 20'000, Wall},
                                     {"restart", 200, Median},
-                                    {"idle_workers", 1000, Median},
+                                    {"idle_workers", 1000, Median, "wake-ups"},
                                     {"forward", 3'000'000, Wall},
+                                    {"crowded", 3'000'000, Cpu},
+                                    {"crowded_slow", 600'000, Cpu},
                                     {"keep", 3'000'000, Wall},
                                     {"log", 200'000, Wall},
                                     {"drift", 1000, Median},
@@ -65,8 +77,10 @@ const std::vector<Case> growth_cases{
     {"child_output", 100'000, Wall}, {"put", 20'000, Wall},      {"work", 20'000, Wall}};
 
 struct Settings {
-  std::map<std::string, std::string> programs{
-      {"ours", "/proc/self/exe"}, {"bare", "/proc/self/exe"}, {"blocking", "/proc/self/exe"}};
+  std::map<std::string, std::string> programs{{"ours", "/proc/self/exe"},
+                                              {"bare", "/proc/self/exe"},
+                                              {"blocking", "/proc/self/exe"},
+                                              {"alone", "/proc/self/exe"}};
   std::set<std::string> names;
   int rounds = 3;
   double scale = 1;
@@ -118,9 +132,9 @@ void compare(const Settings& settings, const Case& work) {
     }
     if (work.name == "drift") break;  // It takes ten seconds, and is an average already.
   }
-  const bool is_a_count = work.name == "idle_workers";
+  const bool is_a_count = work.count_of != nullptr;
   const char* const unit =
-      is_a_count ? "wake-ups" : std::array{"ms wall", "ms CPU", "ms median"}[work.figure];
+      is_a_count ? work.count_of : std::array{"ms wall", "ms CPU", "ms median"}[work.figure];
   std::printf("%-13s %8zu %10.3f %-9s %5.0f MB ", work.name.c_str(), work.size,
               median(own) * (is_a_count ? 1 : 1000), unit, megabytes);
   for (const auto& [contender, each] : ratios) {

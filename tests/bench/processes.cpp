@@ -7,6 +7,7 @@
 
 #include <eventloop/eventloop.hpp>
 
+#include "eventloop/process/detail/pipe.hpp"
 #include "tests/bench/workload.hpp"
 
 namespace {
@@ -121,7 +122,10 @@ Register register_spawning(const std::string& contender) {
   return {contender,
           {{"spawn", [](Size size) { return many(hello, size, children_at_once); }},
            {"spawn_512mb",
-            [](Size size) { return grow_to_512_mb(), many(hello, size, children_at_once); }},
+            [](Size size) {
+              grow_to_512_mb();
+              return many(hello, size, children_at_once);
+            }},
            {"children", [](Size size) { return many(hello, size, size); }},
            {"child_output", [](Size kb) { return many(zeros(kb), 1, 1); }}}};
 }

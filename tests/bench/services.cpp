@@ -4,6 +4,7 @@
 
 #include <eventloop/daemon/daemon.hpp>
 
+#include "eventloop/process/detail/pipe.hpp"
 #include "tests/bench/workload.hpp"
 
 namespace {
@@ -44,20 +45,56 @@ Size idle_workers(Size size) {
   return supervisor->running();
 }
 
+Command chatty(Size lines) {
+  return {{"sh", "-c", "yes " + std::string(49, 'x') + " | head -n " + std::to_string(lines)}};
+}
+
 template <Output output>
 Size worker_lines(Size size) {
   const Fd results{::dup(STDOUT_FILENO)};
   ::dup2(Fd{::open("/dev/null", O_WRONLY)}.get(), STDOUT_FILENO);
   SupervisorOptions options{.output = output};
-  const std::string script =
-      "yes " + std::string(49, 'x') + " | head -n " + std::to_string(size / 4);
-  for (const char* name : {"a", "b", "c", "d"}) {
-    options.workers.push_back({name, Command{{"sh", "-c", script}}});
-  }
+  for (const char* name : {"a", "b", "c", "d"}) options.workers.push_back({name, chatty(size / 4)});
   EventLoop loop;
   const auto supervisor = loop.add<SupervisorEvent>(options);
   while (loop.step()) {
     if (output == Output::Keep) supervisor->read();
+  }
+  ::dup2(results.get(), STDOUT_FILENO);
+  return size;
+}
+
+// Reads a pipe to its end in a process of its own, and gives the end to write to.
+Fd start_reader(bool slow) {
+  detail::Pipe pipe = detail::make_pipe();
+  if (::fork() != 0) return std::move(pipe.write_end);
+  pipe.write_end.close();
+  std::vector<char> buffer(slow ? 4096 : 65536);
+  while (::read(pipe.read_end.get(), buffer.data(), buffer.size()) > 0) {
+    if (slow) ::usleep(50);
+  }
+  ::_exit(0);
+}
+
+// One chatty worker among idle ones. Starting and stopping those is not on the clock.
+template <Size idle, bool slow_reader>
+Size lines_among(Size size) {
+  const Fd results{::dup(STDOUT_FILENO)};
+  ::dup2(start_reader(slow_reader).get(), STDOUT_FILENO);
+  {
+    bool finished = false;
+    SupervisorOptions options{.on_exit = [&](const WorkerExit&) { finished = true; },
+                              .announce = false};
+    for (Size i = 0; i < idle; ++i) options.workers.push_back({std::to_string(i), sleeper});
+    options.workers.push_back({"a", chatty(size)});
+    EventLoop loop;
+    const auto supervisor = loop.add<SupervisorEvent>(options);
+    while (supervisor->running() <= idle && !finished) loop.step();
+    start_stopwatch();
+    while (!finished) loop.step();
+    stop_stopwatch();
+    supervisor->stop();
+    loop.run();
   }
   ::dup2(results.get(), STDOUT_FILENO);
   return size;
@@ -107,9 +144,13 @@ const Register ours{"ours",
                     {{"restart", restart},
                      {"idle_workers", idle_workers},
                      {"forward", worker_lines<Output::Forward>},
+                     {"crowded", lines_among<1000, false>},
+                     {"crowded_slow", lines_among<1000, true>},
                      {"keep", worker_lines<Output::Keep>},
                      {"log", log_lines},
                      {"drift", drift}}};
+const Register alone{"alone",
+                     {{"crowded", lines_among<0, false>}, {"crowded_slow", lines_among<0, true>}}};
 const Register bare{"bare", {{"log", bare_log}}};
 
 }  // namespace

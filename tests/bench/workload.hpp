@@ -57,6 +57,15 @@ inline void start_stopwatch() {
   cpu_began = std::clock();
 }
 
+// And stop_stopwatch(), to leave its clearing up out. Only the first call counts.
+inline double wall_taken = 0;
+inline double cpu_taken = 0;
+inline void stop_stopwatch() {
+  if (wall_taken > 0) return;
+  wall_taken = seconds(Clock::now() - wall_began);
+  cpu_taken = static_cast<double>(std::clock() - cpu_began) / CLOCKS_PER_SEC;
+}
+
 // For workloads whose figure is the median of something that they measure themselves.
 inline std::vector<double> samples;
 
@@ -130,9 +139,8 @@ inline int run_one(char** arguments) {
   random_state = std::stoul(arguments[2]);
   start_stopwatch();
   const Size count = workloads[arguments[0]](std::stoul(arguments[1]));
-  const double wall = seconds(Clock::now() - wall_began);
-  const double cpu = static_cast<double>(std::clock() - cpu_began) / CLOCKS_PER_SEC;
-  std::printf("%zu %g %g %g %g\n", count, wall, cpu, median(samples), peak_mb());
+  stop_stopwatch();
+  std::printf("%zu %g %g %g %g\n", count, wall_taken, cpu_taken, median(samples), peak_mb());
   return 0;
 }
 

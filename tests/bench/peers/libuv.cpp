@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <uv.h>
 
-#include "tests/bench/workload.hpp"
+#include "tests/bench/clients.hpp"
 
 namespace {
 
@@ -192,6 +192,57 @@ Size files(Size size) {
   return run();
 }
 
+Traffic traffic{};
+
+// The fastest way that libuv offers: write at once, and copy only what does not fit.
+void write_to(uv_stream_t* stream, char* bytes, Size size) {
+  uv_buf_t buffer = uv_buf_init(bytes, static_cast<unsigned>(size));
+  const auto sent = static_cast<Size>(std::max(uv_try_write(stream, &buffer, 1), 0));
+  if (sent == size) return;
+  struct Write {
+    uv_write_t request;
+    std::string rest;
+  };
+  auto* const write = new Write{{}, {bytes + sent, size - sent}};
+  write->request.data = write;
+  buffer = uv_buf_init(write->rest.data(), static_cast<unsigned>(write->rest.size()));
+  uv_write(&write->request, stream, &buffer, 1,
+           [](uv_write_t* done, int) { delete static_cast<Write*>(done->data); });
+}
+
+void answer(uv_stream_t* stream, ssize_t got, const uv_buf_t* buffer) {
+  if (got < 0) {
+    if (was_the_last(traffic)) uv_stop(loop);
+    uv_close(reinterpret_cast<uv_handle_t*>(stream),
+             [](uv_handle_t* closed) { delete reinterpret_cast<uv_tcp_t*>(closed); });
+  } else if (got > 0) {
+    count += static_cast<Size>(got);
+    for (Size i = 0; i < traffic.copies; ++i)
+      write_to(stream, buffer->base, static_cast<Size>(got));
+  }
+}
+
+void admit(uv_stream_t* listener, int /*status*/) {
+  auto* const connection = new uv_tcp_t;
+  uv_tcp_init(loop, connection);
+  auto* const stream = reinterpret_cast<uv_stream_t*>(connection);
+  require(uv_accept(listener, stream) == 0);
+  uv_read_start(stream, lend_buffer, answer);
+}
+
+Size serve(const Traffic& planned) {
+  traffic = planned;
+  static uv_tcp_t listener;
+  const Listening listening;
+  uv_tcp_init(loop, &listener);
+  uv_tcp_open(&listener, listening.socket);
+  require(uv_listen(reinterpret_cast<uv_stream_t*>(&listener), SOMAXCONN, admit) == 0);
+  start_clients(listening.port, traffic);
+  return run();
+}
+
+const Register streams = register_streams<serve>("libuv");
+const Register idle{"libuv", {{"idle_streams", echo<serve, 5000, 64>}}};
 const Register libuv{"libuv",
                      {{"timers", timers},
                       {"timeouts", timeouts},
@@ -199,7 +250,11 @@ const Register libuv{"libuv",
                       {"nap", nap},
                       {"ring", ring},
                       {"spawn", spawn},
-                      {"spawn_512mb", [](Size size) { return grow_to_512_mb(), spawn(size); }},
+                      {"spawn_512mb",
+                       [](Size size) {
+                         grow_to_512_mb();
+                         return spawn(size);
+                       }},
                       {"files", files}}};
 
 }  // namespace
