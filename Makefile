@@ -13,6 +13,7 @@ debug_flags    := -O0 -g
 release_flags  := -O2 -fPIC -fno-semantic-interposition
 sanitize_flags := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize_flags += -fno-sanitize=vptr -Wno-maybe-uninitialized -Wno-unknown-warning-option
+libcxx_flags   := -O0 -stdlib=libc++
 coverage_flags := -O0 --coverage -include tests/support/coverage.hpp
 
 FLAGS    = -std=c++20 -Wall -Wextra -Wconversion $($(FLAVOUR)_flags) $(CXXFLAGS)
@@ -104,10 +105,8 @@ check-docs: all ## Check the listings, outputs and links in the docs
 check-mistakes: ## Check what the compiler says about learners' mistakes
 	@tests/mistakes/check $(CXX)
 
-lint: ## Run clang-format and clang-tidy on all the code
-	@find eventloop examples tests -name '*.?pp' | xargs clang-format --dry-run --Werror
-	@find eventloop examples tests -name '*.cpp' | \
-	  xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$0" -- -std=c++20 -I. -fno-caret-diagnostics'
+lint: ## Run clang-format and clang-tidy on all the code, or on ARGS="folder ..."
+	@tests/lint $(ARGS)
 
 soak: ## Stress the library for a few minutes, under the sanitizers
 	@$(BUILD) FLAVOUR=sanitize $(COMPILER)-sanitize/tests/soak/run
@@ -205,12 +204,23 @@ $(LIBRARY): $(BASE) $(call folders,process net daemon beanstalk)
 $(PROGRAMS): %: %.o $(BASE)
 	@$(LINK)
 
+# Debian's GoogleTest is built for libstdc++, so for libc++ it is compiled from Debian's source.
+ifeq ($(FLAVOUR),libcxx)
+$(ALL_SUITES:%=$(OUT)/tests/%/run): $(OUT)/gtest-all.o $(OUT)/gmock-all.o
+else
+GOOGLETEST := -lgmock -lgtest
+endif
+
+$(OUT)/g%-all.o: /usr/src/googletest/google%/src
+	@mkdir -p $(@D)
+	@$(CXX) $(FLAGS) -w -I$(<D) -c $</g$*-all.cc -o $@
+
 # A suite needs the programs that it asks for with built("...").
 built_by = $(addprefix $(OUT)/,$(shell grep -rohP 'built\("\K[\w/]+(?="\))' tests/$(1)))
 
 $(OUT)/tests/%/run: $(OUT)/tests/%.o $(OUT)/tests/support.o $(BASE) $(call folders,process net) \
     | $$(call built_by,$$*)
-	@$(LINK) -lgmock -lgtest
+	@$(LINK) $(GOOGLETEST)
 
 $(patsubst %,$(OUT)/tests/%/run,$(filter-out core events process net,$(ALL_SUITES))): $(LIBRARY)
 
