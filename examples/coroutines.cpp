@@ -10,14 +10,14 @@
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-Task count_to_two() {
+Coroutine count_to_two() {
   for (int count = 1; count <= 2; ++count) {
     co_await Next::at(EventLoop::current().now() + 100ms);
     std::cout << count << '\n';
   }
 }
 
-Task ask_a_child() {
+Coroutine ask_a_child() {
   const Command command{{"sh", "-c", "sleep 0.6; echo hello"}};
   const auto child = co_await Await<ProcessEvent, Result<ProcessOutput>>(command);
   std::cout << child.value().out;

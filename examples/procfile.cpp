@@ -1,57 +1,158 @@
-// A small foreman. It runs each "name: command" line of a Procfile in that file's folder, restarts
-// those that fail, and stops them all on Ctrl-C.
+// A small foreman. It runs each "name: command" line of a Procfile in that file's folder, with the
+// variables of the .env file there. Each also gets $PS ("name.1") and a $PORT of its own: 5000, or
+// $PORT, and then every hundredth. Ctrl-C stops them all. So does the first that fails, and its
+// exit code becomes ours. Unlike under foreman, one that succeeds leaves the others running.
 // Usage: procfile [FILE]
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
-#include <regex>
 #include <sstream>
 
 #include <eventloop/eventloop.hpp>
 
 using namespace eventloop;
 
+using Variables = std::map<std::string, std::string>;
 using Workers = std::vector<SupervisorOptions::Worker>;
 
-Workers read_procfile(const std::filesystem::path& path) {
-  Workers workers;
+std::string trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return "";
+  return std::string{text.substr(first, text.find_last_not_of(" \t") - first + 1)};
+}
+
+void require(bool condition, const std::string& complaint) {
+  if (!condition) throw std::invalid_argument(complaint);
+}
+
+bool is_name(const std::string& text) {
+  const auto fits = [](unsigned char c) {
+    return std::isalnum(c) || c == '_' || c == '-' || c == '.';
+  };
+  return !text.empty() && std::all_of(text.begin(), text.end(), fits);
+}
+
+// Both files have a name, a separator and a value on each line that is not blank or a comment.
+void read_pairs(const std::filesystem::path& path, char separator,
+                const std::function<void(std::string name, std::string value)>& use) {
   int number = 0;
   EventLoop loop;
   loop.add<ReadLinesEvent>(path, [&](std::string_view text) {
     ++number;
-    std::string line;
-    std::getline(std::istringstream{std::string{text}} >> std::ws, line);
-    if (line.empty() || line.starts_with('#')) return;
-    std::smatch name;
-    if (!std::regex_search(line, name, std::regex{R"(^([\w.-]{1,64})\s*:\s*(?=\S))"})) {
-      throw std::runtime_error(path.string() + ':' + std::to_string(number) +
-                               ": expected name: command");
+    try {
+      require(text.find('\0') == std::string_view::npos, "not plain text: save it as UTF-8");
+      require(text.find('\r') == std::string_view::npos, "a lone CR: end lines with LF or CRLF");
+      const std::string line = trimmed(text);
+      if (line.empty() || line.starts_with('#')) return;
+      const std::size_t middle = line.find(separator);
+      require(middle != std::string::npos, std::string{"expected a name and then "} + separator);
+      use(trimmed(line.substr(0, middle)), trimmed(line.substr(middle + 1)));
+    } catch (const std::invalid_argument& error) {
+      throw std::runtime_error(path.string() + ':' + std::to_string(number) + ": " + error.what());
     }
-    workers.push_back({name[1], Command{{"sh", "-c", name.suffix()}, path.parent_path()}});
   });
   loop.run();
-  if (workers.empty()) throw std::runtime_error(path.string() + " names no process");
+}
+
+// Between double quotes, \n is a new line and any other \x is x. A $ is never special.
+std::string unquoted(const std::string& text) {
+  if (!text.starts_with('"') && !text.starts_with('\'')) {
+    // To foreman this would be part of the value, and to a shell a comment.
+    const bool has_comment = text.find(" #") != std::string::npos ||
+                             text.find("\t#") != std::string::npos || text.starts_with("# ");
+    require(!has_comment, "is the # a comment? Put the value in quotes");
+    return text;
+  }
+  std::string value;
+  std::size_t at = 1;
+  for (; at < text.size() && text[at] != text[0]; ++at) {
+    const bool escaped = text[0] == '"' && text[at] == '\\';
+    if (escaped) ++at;
+    value += escaped && text[at] == 'n' ? '\n' : text[at];
+  }
+  require(at < text.size(), "the quote is not closed: for a new line, write \\n in double quotes");
+  const std::string rest = trimmed(text.substr(at + 1));
+  require(rest.empty() || rest.starts_with('#'), "there is text after the closing quote");
+  return value;
+}
+
+int port_in(const std::string& text) {
+  int port = 0;
+  std::istringstream digits{text};
+  require(digits >> port && digits.eof() && port > 0 && port < 65536,
+          "PORT must be a number from 1 to 65535, not " + text);
+  return port;
+}
+
+Variables read_env(const std::filesystem::path& path) {
+  const char* const port = std::getenv("PORT");
+  Variables env{{"PORT", port != nullptr ? port : "5000"}};
+  if (!std::filesystem::is_regular_file(path)) return env;  // Python's .env can be a folder.
+  read_pairs(path, '=', [&](std::string name, const std::string& value) {
+    if (name.starts_with("export ")) name = trimmed(name.substr(7));
+    require(is_name(name), "a name is made of A-Z, a-z, 0-9 and _");
+    env[name] = unquoted(value);
+    if (name == "PORT") port_in(env[name]);
+  });
+  return env;
+}
+
+Workers read_procfile(const std::filesystem::path& path) {
+  Variables env = read_env(path.parent_path() / ".env");
+  int port = port_in(env["PORT"]);
+  Workers workers;
+  read_pairs(path, ':', [&](const std::string& name, const std::string& script) {
+    require(is_name(name), "a name is made of A-Z, a-z, 0-9, _ and -");
+    require(!script.empty(), name + " has no command");
+    for (const auto& other : workers) require(other.name != name, name + " is named twice");
+    env["PS"] = name + ".1";
+    env["PORT"] = std::to_string(port);
+    port += 100;
+    const Command command{.argv = {"sh", "-c", script},
+                          .directory = path.parent_path(),
+                          .env = env,
+                          .keep_input_open = true,      // A watcher may quit when its input ends.
+                          .out = Redirect::terminal(),  // Into a pipe, it would hold lines back.
+                          .err = Redirect::to_out()};
+    workers.push_back({name, command, Restart::never()});
+  });
+  require(!workers.empty(), path.string() + " names no process");
   return workers;
 }
 
 void align_and_colour(Workers& workers) {
   std::size_t width = 0;
   for (const auto& worker : workers) width = std::max(width, worker.name.size());
-  std::map<std::string, std::string> labels;  // A repeated name must stay one, to be refused.
+  int count = 0;
   for (auto& worker : workers) {
     worker.name.resize(width, ' ');
-    const std::string colour = "\x1b[" + std::to_string(31 + (labels.size() + 1) % 6) + 'm';
-    worker.name = labels.emplace(worker.name, colour + worker.name + "\x1b[0m").first->second;
+    worker.name = "\x1b[" + std::to_string(31 + ++count % 6) + 'm' + worker.name + "\x1b[0m";
   }
 }
 
 int main(int argc, char** argv) try {
-  Workers workers = read_procfile(argc > 1 ? argv[1] : "examples/Procfile");
+  const char* const usual = std::filesystem::exists("Procfile") ? "Procfile" : "examples/Procfile";
+  Workers workers = read_procfile(argc > 1 ? argv[1] : usual);
   if (::isatty(STDOUT_FILENO) != 0) align_and_colour(workers);
+
+  int code = 0;
+  WorkerExit last;
+  std::shared_ptr<SupervisorEvent> supervisor;
+  const auto on_exit = [&](const WorkerExit& exit) {
+    last = exit;
+    if (exit.status.ok() || exit.stopped || code != 0) return;
+    code = exit.status.code.value_or(128 + exit.status.signal.value_or(0));  // As a shell does.
+    supervisor->stop();
+  };
   EventLoop loop;
-  loop.add<SupervisorEvent>(SupervisorOptions{.workers = workers});
+  supervisor = loop.add<SupervisorEvent>(SupervisorOptions{.workers = workers, .on_exit = on_exit});
   loop.run();
+  // The supervisor announces each end but this one.
+  if (last.status.ok() && !last.stopped)
+    std::cerr << '[' << last.name << "] " << to_string(last) << '\n';
+  return code;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

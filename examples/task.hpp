@@ -1,6 +1,6 @@
 // A coroutine as an Event. Its tick() resumes the coroutine, and answers what that awaits next.
 //
-//   Task greet() {
+//   Coroutine greet() {
 //     co_await Next::again();            // Anything that a tick() may answer ...
 //     co_await Await<TimerEvent>(1s);    // ... or another event, a Task too.
 //     std::cout << "hello\n";
@@ -21,15 +21,16 @@
 
 #include <eventloop/eventloop.hpp>
 
-class Task : public eventloop::Event {
+// What a coroutine returns: the owner of its locals. None of its code has run yet.
+class [[nodiscard]] Coroutine {
  public:
   struct promise_type;
-  using Coroutine = std::coroutine_handle<promise_type>;
+  using Handle = std::coroutine_handle<promise_type>;
 
-  // The compiler keeps one of these with the coroutine's locals, and calls it by these names.
+  // The compiler keeps one of these with the locals, and calls it by these names.
   struct promise_type {
-    Task get_return_object() { return Task{Coroutine::from_promise(*this)}; }
-    std::suspend_always initial_suspend() { return {}; }  // The first tick() begins it.
+    Coroutine get_return_object() { return Coroutine{Handle::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
     std::suspend_always final_suspend() noexcept { return {}; }
     void return_void() { next = eventloop::Next::done(); }
     void unhandled_exception() { exception = std::current_exception(); }
@@ -37,25 +38,32 @@ class Task : public eventloop::Event {
     eventloop::Next next = eventloop::Next::again();
     std::shared_ptr<eventloop::Event> awaited;
     std::exception_ptr exception;
-    Task* task = nullptr;
+    eventloop::Event* task = nullptr;
   };
 
-  // For add(), which takes the coroutine over from the Task that the call returned.
-  Task(Task&& called, std::function<void()> callback = nullptr) noexcept
-      : coroutine_(std::exchange(called.coroutine_, nullptr)), callback_(std::move(callback)) {}
-
-  ~Task() override {
-    if (coroutine_) coroutine_.destroy();  // It was never added.
+  explicit Coroutine(Handle handle) : handle_(handle) {}
+  Coroutine(Coroutine&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  ~Coroutine() {
+    if (handle_) handle_.destroy();
   }
 
- private:
-  explicit Task(Coroutine coroutine) : coroutine_(coroutine) {}
+  Handle handle() const { return handle_; }
 
+ private:
+  Handle handle_;
+};
+
+class Task : public eventloop::Event {
+ public:
+  explicit Task(Coroutine coroutine, std::function<void()> callback = nullptr)
+      : coroutine_(std::move(coroutine)), callback_(std::move(callback)) {}
+
+ private:
   eventloop::Next tick() override {
-    promise_type& promise = coroutine_.promise();
+    Coroutine::promise_type& promise = coroutine_->handle().promise();
     if (promise.awaited && promise.awaited->active()) return eventloop::Next::when_woken();
     promise.task = this;
-    coroutine_.resume();  // Returns at its next co_await, or at its end.
+    coroutine_->handle().resume();  // Returns at its next co_await, or at its end.
     if (promise.exception) std::rethrow_exception(promise.exception);
     return std::move(promise.next);
   }
@@ -65,11 +73,11 @@ class Task : public eventloop::Event {
   }
 
   void cleanup() noexcept override {
-    std::exchange(coroutine_, nullptr).destroy();
+    coroutine_.reset();
     callback_ = nullptr;
   }
 
-  Coroutine coroutine_;
+  std::optional<Coroutine> coroutine_;
   std::function<void()> callback_;
 };
 
@@ -78,7 +86,7 @@ class Task : public eventloop::Event {
 inline auto operator co_await(eventloop::Next next) {
   struct Answer : std::suspend_always {
     explicit Answer(eventloop::Next answer) : next(std::move(answer)) {}
-    void await_suspend(Task::Coroutine coroutine) { coroutine.promise().next = std::move(next); }
+    void await_suspend(Coroutine::Handle coroutine) { coroutine.promise().next = std::move(next); }
     eventloop::Next next;
   };
   return Answer{std::move(next)};
@@ -96,7 +104,7 @@ class Await : public std::suspend_always {
 
   bool await_ready() const { return value_.has_value(); }
 
-  void await_suspend(Task::Coroutine coroutine) {
+  void await_suspend(Coroutine::Handle coroutine) {
     task_ = coroutine.promise().task;
     coroutine.promise().awaited = event_;
     coroutine.promise().next = eventloop::Next::when_woken();
@@ -113,7 +121,7 @@ class Await : public std::suspend_always {
     }
   };
 
-  Task* task_ = nullptr;
+  eventloop::Event* task_ = nullptr;
   std::optional<Value> value_;
   std::shared_ptr<E> event_;
 };

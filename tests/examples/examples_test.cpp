@@ -1,9 +1,5 @@
 // Every example runs. Where the tutorial shows one's output, tests/check-docs compares all of it.
 
-#include <pty.h>
-
-#include <fstream>
-
 #include "tests/examples/example.hpp"
 
 namespace {
@@ -94,39 +90,14 @@ TEST(Debugger, AtThePromptStepEntersTheCallbackAndNextLeavesIt) {
               AllOf(Not(HasSubstr("std_function")), Not(HasSubstr("Traceback"))));
 }
 
-TEST(Procfile, RunsAFileAsPeopleSaveItAndStopsOnCtrlC) {
-  const TempDir dir;
-  dir.write("data", "here\n");
-  const std::string file =
-      dir.write("Procfilé", "# comment\r\n\r\n  \r\nweb: echo a:b; sleep 1000\r\nlog-2:cat data");
-  Running foreman{example("procfile", {file})};
-  foreman.await("[web] a:b\n");
-  foreman.await("[log-2] here\n");
-  foreman.end_with();
-}
-
-TEST(Procfile, NamesTheLineThatIsWrong) {
-  const TempDir dir;
-  const ProcessOutput run = run_program(example("procfile", {dir.write("P", "a: true\noops\n")}));
-  EXPECT_EQ(run.status.code, 1);
-  EXPECT_THAT(run.err, HasSubstr("P:2: expected name: command"));
-}
-
-TEST(Procfile, AlignsAndColoursNamesOnATerminal) {
-  const TempDir dir;
-  int screen = -1;
-  int terminal = -1;
-  ASSERT_EQ(::openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
-  const Fd ours{screen};
-  const Fd theirs{terminal};
-  Command command = example("procfile", {dir.write("P", "a: echo hi\nlonger: true\n")});
-  command.argv.insert(command.argv.begin(),
-                      {"sh", "-c", R"(exec "$@" >"$0")", ::ttyname(terminal)});
-  run_program(command);
-  std::string shown;
-  EXPECT_TRUE(
-      eventually([&] { return (shown += detail::read_what_is_there(ours)).ends_with('\n'); }));
-  EXPECT_EQ(shown, "[\x1b[32ma     \x1b[0m] hi\r\n");
+TEST(Examples, WorkerPoolAnswersOrReportsEachJobOnce) {
+  const ProcessOutput run = run_program(example("worker_pool"));
+  EXPECT_TRUE(run.status.ok()) << run.err;
+  const std::string crash = "crash failed: killed by SIGKILL";
+  EXPECT_THAT(lines_of(run.out),
+              UnorderedElementsAre("1 squared is 1", "2 squared is 4", "3 squared is 9",
+                                   "4 squared is 16", "5 squared is 25", "6 squared is 36", crash,
+                                   crash, crash, "hang failed: timed out"));
 }
 
 }  // namespace

@@ -4,28 +4,28 @@
 
 namespace {
 
-Task note_after(Duration delay, Log& log, std::string note) {
+Coroutine note_after(Duration delay, Log& log, std::string note) {
   co_await Await<TimerEvent>(delay);
   log.push_back(note);
 }
 
-Task note_twice(Log& log) {
+Coroutine note_twice(Log& log) {
   co_await Await<Task>(note_after(1s, log, "inner"));
   co_await Next::at(EventLoop::current().now() + 2s);
   log.emplace_back("outer");
 }
 
-Task hold_for_an_hour(std::shared_ptr<int> held) {
+Coroutine hold_for_an_hour(std::shared_ptr<int> held) {
   co_await Await<TimerEvent>(1h);
   ++*held;
 }
 
-Task read_a_missing_file() {
+Coroutine read_a_missing_file() {
   const auto text = co_await Await<ReadFileEvent, Result<std::string>>("/no/such/file");
   ADD_FAILURE() << text.value();
 }
 
-Task await_the_later_first(Log& log) {
+Coroutine await_the_later_first(Log& log) {
   Await<Task> sooner{note_after(1s, log, "sooner")};
   co_await Await<Task>(note_after(2s, log, "later"));
   co_await sooner;
@@ -72,7 +72,7 @@ TEST(Task, CancelDestroysItsLocalsAndCancelsWhatItAwaits) {
 
 TEST(Task, NeverAddedLeaksNothing) {
   const auto held = std::make_shared<int>(0);
-  hold_for_an_hour(held);
+  static_cast<void>(hold_for_an_hour(held));
   EXPECT_EQ(held.use_count(), 1);
 }
 
