@@ -2,6 +2,7 @@
 
 #include <pty.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -40,6 +41,18 @@ TEST(Command, HasItsOwnDirectoryAndAddsToOurEnvironment) {
               ElementsAre(std::filesystem::canonical(dir.path()), "yes /other", "1"));
 }
 
+TEST(Command, CanDoWithoutSomeOfOurEnvironment) {
+  isolated([] {
+    ::setenv("SECRET", "x", 1);
+    ::setenv("BOTH", "ours", 1);
+    ::setenv("PATH", "/no-such", 1);
+    const Command env{
+        .argv = {"env"}, .env = {{"BOTH", "its"}}, .unset_env = {"SECRET", "BOTH", "PATH"}};
+    EXPECT_THAT(lines_of(run_program(env).out),
+                AllOf(Contains("BOTH=its"), Each(Not(MatchesRegex("(SECRET|PATH)=.*|BOTH=ours")))));
+  });
+}
+
 TEST(Command, IsLookedUpInTheChildsPath) {
   const TempDir dir;
   script(dir, "#!/bin/sh\necho found");
@@ -58,10 +71,26 @@ TEST(Command, ALaunchFailureNamesItsRealCause) {
   EXPECT_THAT(launch_error({{script(dir, "echo\n")}}), HasSubstr("needs a #! line"));
 }
 
+TEST(Command, AFileThatIsThereButDoesNotRunIsBlamedForTheRightThing) {
+  const TempDir dir;
+  EXPECT_THAT(launch_error({{script(dir, "#!/no/python\n")}}),
+              AllOf(HasSubstr("/no/python"), Not(HasSubstr("CRLF"))));
+  EXPECT_THAT(launch_error({{script(dir, "\xEF\xBB\xBF#!/bin/sh\n")}}), HasSubstr("byte order"));
+
+  std::string program = content_of("/bin/sh");
+  EXPECT_THAT(launch_error({{script(dir, program.substr(0, 20))}}), HasSubstr("damaged"));
+  program.replace(program.find("/ld-"), 4, "/no-");
+  EXPECT_THAT(launch_error({{script(dir, program)}}),
+              AllOf(HasSubstr("loader"), Not(HasSubstr("#!"))));
+}
+
 TEST(Command, ThatMakesNoSenseThrowsAtOnce) {  // Rule 14.
   EventLoop loop;
   for (const Command& command : {Command{}, Command{{""}}, Command{{"ls", std::string(1, '\0')}},
-                                 Command{.argv = {"ls"}, .env = {{"A=B", "c"}}}}) {
+                                 Command{.argv = {"ls"}, .env = {{"A=B", "c"}}},
+                                 Command{.argv = {"ls"}, .unset_env = {"A=B"}},
+                                 Command{.argv = {"ls"}, .out = Redirect::to_out()},
+                                 Command{.argv = {"ls"}, .linger = -1s}}) {
     EXPECT_THROW(loop.add<ProcessEvent>(command), std::invalid_argument);
   }
 }
@@ -141,6 +170,21 @@ TEST(HostState, OtherChildrenAreLeftForTheirOwnerToReap) {
   int status = 0;
   EXPECT_EQ(::waitpid(theirs, &status, 0), theirs);
   EXPECT_EQ(WEXITSTATUS(status), 5);
+}
+
+TEST(HostState, WhereOrphansComeToUsAChildsGroupLeavesNoZombie) {
+  isolated([] {
+    ASSERT_EQ(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);  // As if we were process 1.
+    Command command = shell("(sleep 1000 & sleep 1000) >/dev/null 2>&1 & true & exit");
+    for (int i = 0; i < 10; ++i) run_program(command);
+    EXPECT_FALSE(has_children());
+
+    command = shell("sleep 0.01 & exit");
+    command.out = command.err = Redirect::file("/dev/null");
+    command.linger = 1h;
+    EXPECT_FALSE(run_program(command).cut_short);
+    EXPECT_FALSE(has_children());
+  });
 }
 
 TEST(HostState, WithoutPidfdsItAsksOnATimer) {

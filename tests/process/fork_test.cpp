@@ -1,5 +1,6 @@
 #include <sys/syscall.h>
 
+#include <cstring>
 #include <iostream>
 
 #include "tests/support/test.hpp"
@@ -50,12 +51,78 @@ TEST(Fork, StartsWithNoLoopAndMayRunItsOwn) {
   EXPECT_EQ(run_program(function).out, "no loop, own loop");
 }
 
-TEST(Fork, LosesOnlyCloseOnExecDescriptors) {
-  const Fd kept{::open("/dev/null", O_RDONLY)};
-  const Fd lost{::open("/dev/null", O_RDONLY | O_CLOEXEC)};
-  const Fork function{
-      [&] { std::cout << ::fcntl(kept.get(), F_GETFD) << ::fcntl(lost.get(), F_GETFD); }};
-  EXPECT_EQ(run_program(function).out, "0-1");
+TEST(Fork, LosesOnlyCloseOnExecDescriptorsThatAreNotShared) {
+  const Fd kept{::open("/dev/null", O_WRONLY)};
+  const Fd lost{::open("/dev/null", O_WRONLY | O_CLOEXEC)};
+  const Fd shared{::open("/dev/null", O_WRONLY | O_CLOEXEC)};
+  Fork function{[&] {
+    for (const Fd* fd : {&kept, &lost, &shared}) std::cout << ::write(fd->get(), "x", 1) << ' ';
+  }};
+  EXPECT_EQ(run_program(function.share(shared)).out, "1 -1 1 ");
+}
+
+TEST(Fork, ALostDescriptorNeverStandsForAnotherFile) {
+  const Fd lost{::open("/dev/null", O_WRONLY | O_CLOEXEC)};
+  const Fork function{[&] {
+    while (::open("/dev/null", O_WRONLY) < lost.get()) {
+    }
+    if (::write(lost.get(), "x", 1) < 0) std::cout << std::strerror(errno);
+  }};
+  EXPECT_EQ(run_program(function).out, "Bad file descriptor");
+}
+
+TEST(Fork, DoesNotStartIfWhatItSharesHasBecomeAnotherFile) {
+  Pipe pipe = make_pipe();
+  const Fork function = Fork{[] {}}.share(pipe.read_end);
+  pipe = {};
+  pipe = make_pipe();
+  EXPECT_THAT(thrown<std::system_error>([&] { run_program(function); }), HasSubstr("share()"));
+  EXPECT_THROW(Fork{[] {}}.share(Fd{}), std::invalid_argument);
+}
+
+TEST(Fork, WritingToOnePointsToShare) {
+  EventLoop loop;
+  const auto child = loop.add<ProcessEvent>(Fork{[] {}});
+  EXPECT_THAT(thrown<std::logic_error>([&] { child->write("x"); }), HasSubstr("share()"));
+  loop.run();
+}
+
+TEST(Fork, NeitherWaitsForAFileThatAnotherThreadHoldsNorRepeatsItsBuffer) {
+  const TempDir dir;
+  FILE* const file = std::fopen(dir.path("log").c_str(), "w");
+  std::fputs("once", file);
+  for (FILE* const held : {stdin, file}) ::flockfile(held);  // As a call that is waiting does.
+  std::thread{[] { run_program(Fork{[] {}}); }}.join();
+  for (FILE* const held : {stdin, file}) ::funlockfile(held);
+  std::fclose(file);
+  EXPECT_EQ(content_of(dir.path("log")), "once");
+}
+
+TEST(Fork, SeesWhatWeHaveWrittenToAFileAndItsOwnWritesAreNotLost) {
+  const TempDir dir;
+  FILE* const file = std::fopen(dir.path("log").c_str(), "w");
+  std::fputs("parent ", file);
+  run_program(Fork{[&] { std::fputs("child", file); }});
+  std::fclose(file);
+  EXPECT_EQ(content_of(dir.path("log")), "parent child");
+}
+
+TEST(Fork, WithAStopFlagIsStoppedWithoutHarmToTheCommandThatItIsRunning) {
+  const TempDir dir;
+  const std::string job = "echo busy; until [ -e " + dir.path("go") + " ]; do sleep 0.01; done";
+  EventLoop loop;
+  Log lines;
+  const auto child = loop.add<ProcessEvent>(Fork{[&](const StopFlag& stop) {
+    const int status = std::system(job.c_str());
+    std::cout << "job " << status << ", asked " << stop.requested();
+  }});
+  child->on_line([&](Stream, std::string_view line) {
+    lines.emplace_back(line);
+    child->stop(1h);
+    dir.write("go", "");
+  });
+  loop.run();
+  EXPECT_THAT(lines, ElementsAre("busy", "job 0, asked 1"));
 }
 
 TEST(Fork, ASignalSentStraightAwayReachesItAndNotOurWatcher) {

@@ -1,5 +1,8 @@
 // A running child: its input and output, and the ways to end it.
 
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
 #include "tests/support/test.hpp"
 
 namespace {
@@ -82,6 +85,73 @@ TEST_F(Process, HoldsAConversation) {
   EXPECT_TRUE(second->running());
 }
 
+TEST_F(Process, InputCanBePacedByOnDrain) {
+  const auto child = start(Command{.argv = {"wc", "-c"}, .input = "x", .keep_input_open = true});
+  int drains = 0;
+  child->on_drain([&] {
+    EXPECT_EQ(child->unsent(), 0U);
+    if (++drains > 10) return child->close_input();
+    child->write(std::string(200'000, 'x'));
+    EXPECT_EQ(child->unsent(), 200'000U);
+  });
+  loop.run();
+  EXPECT_THAT(lines, ElementsAre("2000001"));
+  EXPECT_EQ(drains, 11);
+}
+
+TEST_F(Process, InputThatTheChildRefusesStaysUnsent) {
+  Command command = shell("exec <&-; echo closed; sleep 1000");
+  command.keep_input_open = true;
+  const auto child = start(command);
+  child->on_drain([] { ADD_FAILURE(); });
+  run_until(loop, [&] { return !lines.empty(); });
+  child->write("one");
+  loop.step(0s);
+  child->write("two");
+  child->stop();
+  loop.run();
+  EXPECT_EQ(child->unsent(), 6U);
+}
+
+TEST_F(Process, InputOverTheLimitIsAnErrorThatNamesTheWayOut) {  // Rule 15.
+  const std::size_t size = (std::size_t{1} << 30U) + 1;
+  void* const zeros = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  loop.add<ProcessEvent>(Command{.argv = {"sleep", "1000"}, .keep_input_open = true})
+      ->write({static_cast<const char*>(zeros), size});
+  ::munmap(zeros, size);
+  EXPECT_THAT(thrown<std::system_error>([&] { loop.run(); }),
+              AllOf(HasSubstr("1 GiB"), HasSubstr("on_drain")));
+  EXPECT_FALSE(has_children());
+}
+
+TEST_F(Process, LargeOutputIsJoinedOverSeveralPassesAndInOrder) {
+  const std::string bytes = random_bytes(14'000'000);
+  bool is_same = false;
+  const auto child =
+      loop.add<ProcessEvent>(Command{.argv = {"cat"}, .input = bytes},
+                             [&](const auto& result) { is_same = result.value().out == bytes; });
+  while (child->running()) loop.step();
+  EXPECT_TRUE(child->active());
+  loop.run();
+  EXPECT_TRUE(is_same);
+}
+
+void nest_loops(int depth, int& deepest) {
+  deepest = depth;
+  if (depth == 150) return;
+  EventLoop inner;
+  inner.add<ProcessEvent>(Command{{"echo"}})->on_line([&](Stream, std::string_view) {
+    nest_loops(depth + 1, deepest);
+  });
+  inner.run();
+}
+
+TEST_F(Process, LoopsNestDeeplyFromOnLine) {  // Rule 9.
+  int deepest = 0;
+  nest_loops(0, deepest);
+  EXPECT_EQ(deepest, 150);
+}
+
 TEST_F(Process, NoLineFollowsACancel) {  // Rule 5.
   const auto child = loop.add<ProcessEvent>(Command{{"yes"}}, [](const auto&) { ADD_FAILURE(); });
   child->on_line([&](Stream, std::string_view line) {
@@ -100,11 +170,59 @@ TEST_F(Process, AChildThatClosesItsOutputDoesNotMakeTheLoopSpin) {
   EXPECT_LE(passes, 3);  // One for each pipe, and one for the exit.
 }
 
-TEST_F(Process, AGrandchildHoldingThePipeNeitherDelaysTheEndNorSurvivesIt) {
-  start(shell("sleep 1000 & echo $!"));
+TEST_F(Process, AHelperMayFinishTheOutputAfterTheChildHasExited) {
+  Command command = shell("(sleep 0.1; echo the reason) & echo begin; exit 1");
+  command.linger = 1h;
+  const ProcessOutput child = run_program(command);
+  EXPECT_EQ(child.out, "begin\nthe reason\n");
+  EXPECT_EQ(child.status.code, 1);
+  EXPECT_FALSE(child.cut_short);
+}
+
+TEST_F(Process, AHelperThatOutstaysTheLingerIsStoppedAndThenKilled) {
+  EventLoop fast{Time::Virtual};
+  ProcessOutput output;
+  const auto child = fast.add<ProcessEvent>(shell("trap '' TERM; sleep 1000 & echo $!"),
+                                            [&](const auto& result) { output = result.value(); });
+  fast.run();
+  EXPECT_EQ(elapsed(fast), 5s + 5s);
+  EXPECT_TRUE(output.status.ok());
+  EXPECT_TRUE(output.cut_short);
+  EXPECT_TRUE(eventually([&] { return !is_alive(std::stoi(output.out)); }));
+}
+
+TEST_F(Process, WithNoLingerUnreadOutputIsNotTakenForAHelper) {
+  const ProcessOutput child =
+      run_program(Command{.argv = {"head", "-c", "1000000", "/dev/zero"}, .linger = 0s});
+  EXPECT_EQ(child.out.size(), 1'000'000U);
+  EXPECT_FALSE(child.cut_short);
+}
+
+TEST_F(Process, TheLingerDoesNotRunOutWhileAHelperIsWaitingForUs) {
+  Command command = shell("head -c 1000000 /dev/zero &");
+  command.linger = 1s;
+  EventLoop fast{Time::Virtual};
+  const auto child = fast.add<ProcessEvent>(command);
+  child->pause_output(true);
+  ASSERT_TRUE(eventually([&] { return !is_alive(child->pid()); }));
+  while (elapsed(fast) < 2s) fast.step();
+  child->pause_output(false);
+  fast.step(0s);
+  EXPECT_FALSE(child->stopping());
+}
+
+TEST_F(Process, AHelperThatHasLetGoOfThePipesNeitherDelaysTheEndNorSurvivesIt) {
+  Command command = shell("sleep 1000 >/dev/null 2>&1 & echo $!");
+  command.linger = 1h;
+  start(command);
   loop.run();
-  EXPECT_TRUE(status.value().ok());
   EXPECT_TRUE(first_line_names_a_process_that_ends());
+}
+
+TEST_F(Process, WhatAPausedChildLeavesInItsPipeArrivesAtItsEnd) {
+  start(shell("echo last"))->pause_output(true);
+  loop.run();
+  EXPECT_THAT(lines, ElementsAre("last"));
 }
 
 TEST_F(Process, CancelKillsTheWholeGroup) {
@@ -154,6 +272,48 @@ TEST_F(Process, StopWaitsForTheRealServerWhenItsWrapperDiesFirst) {
       ->stop(1h);
   loop.run();
   EXPECT_THAT(lines, ElementsAre("ready", "bye"));
+}
+
+TEST_F(Process, StopAfterStopsItAtThatTimeAndSaysSo) {
+  EventLoop fast{Time::Virtual};
+  ProcessOutput output;
+  const auto child = fast.add<ProcessEvent>(Command{{"sleep", "1000"}},
+                                            [&](const auto& result) { output = result.value(); });
+  child->stop_after(1s);
+  child->stop_after(30s);
+  while (!child->stopping()) fast.step();
+  EXPECT_EQ(elapsed(fast), 30s);
+  fast.run();
+  EXPECT_TRUE(output.timed_out);
+  EXPECT_EQ(output.status.signal, SIGTERM);
+}
+
+TEST_F(Process, AChildThatEndedInTimeHasNotTimedOutHoweverLateWeLook) {
+  bool timed_out = true;
+  const auto child = loop.add<ProcessEvent>(
+      Command{{"true"}}, [&](const auto& result) { timed_out = result.value().timed_out; });
+  ASSERT_TRUE(eventually([&] { return !is_alive(child->pid()); }));
+  child->stop_after(0s);
+  loop.run();
+  EXPECT_FALSE(timed_out);
+}
+
+TEST_F(Process, WindingDownStopsItAndKeepsItsLastWords) {
+  start_and_await_a_line("trap 'echo bye; exit' TERM; echo up; while :; do :; done");
+  loop.wind_down();
+  loop.run();
+  EXPECT_THAT(lines, ElementsAre("up", "bye"));
+}
+
+TEST_F(Process, AChildThatWeMayNotKillIsAnErrorAndNoEndlessWait) {
+  isolated([] {
+    EventLoop own;
+    const auto child = own.add<ProcessEvent>(Command{{"sleep", "1000"}});
+    break_system_call(SYS_kill, EPERM);
+    child->stop(0s);
+    EXPECT_EQ(thrown<std::system_error>([&] { own.run(); }),
+              "run sleep: kill: Operation not permitted");
+  });
 }
 
 TEST_F(Process, AfterTheEndThereIsNoPidAndNothingToSignal) {

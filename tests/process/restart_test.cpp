@@ -126,6 +126,24 @@ TEST_F(Restarting, EachWorkerHasItsOwnDelayCountedFromItsOwnExit) {
   EXPECT_THAT(times, ElementsAre(7s, 17s));
 }
 
+TEST_F(Restarting, ALaterLaunchThatFailsIsAFailureLikeAnyOther) {
+  const TempDir dir;
+  std::filesystem::permissions(dir.write("web", "#!/bin/sh\nexit 3"),
+                               std::filesystem::perms::owner_all);
+  start(Command{{dir.path("web")}}, Restart::backoff(), 3);
+  Fd being_replaced;
+  loop.add<TimerEvent>(0s, [&] {
+    while (is_alive(supervisor->status()[0].pid.value_or(0))) std::this_thread::sleep_for(1ms);
+    being_replaced = Fd{::open(dir.path("web").c_str(), O_WRONLY | O_CLOEXEC)};
+  });
+  while (exits.size() < 2) loop.step();
+  being_replaced.close();
+  loop.run();
+  EXPECT_THAT(to_string(exits.at(1)),
+              MatchesRegex("failed: exit 127 .run .*/web: Text file busy.; restarting in 4 s"));
+  EXPECT_EQ(exits.at(2).status.code, 3);
+}
+
 TEST_F(Restarting, NegativeNumbersThrow) {
   EXPECT_THROW(Restart::always(-1s), std::invalid_argument);
   EXPECT_THROW(Restart::on_failure(-1s), std::invalid_argument);

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
+
 namespace eventloop::detail {
 namespace {
 
@@ -15,6 +17,21 @@ Fd open_pidfd(pid_t pid) {
   Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)), "its exit"};
   missing = !pidfd.is_open() && errno == ENOSYS;
   return above_stdio(std::move(pidfd));
+}
+
+// A zombie is a member of its group until it is reaped, which in a container may be never.
+bool has_only_zombies(pid_t group) {
+  bool found_one = false;
+  std::error_code no_proc;
+  for (const auto& entry : std::filesystem::directory_iterator{"/proc", no_proc}) {
+    const pid_t member = std::atoi(entry.path().filename().c_str());
+    if (member <= 0 || ::getpgid(member) != group) continue;
+    std::string stat;  // "123 (name) Z ..."
+    std::getline(std::ifstream{entry.path() / "stat"}, stat);
+    if (stat.find(") Z ") == std::string::npos) return false;
+    found_one = true;
+  }
+  return found_one;
 }
 
 }  // namespace
@@ -48,11 +65,10 @@ Next Child::when_exited(TimePoint now) {
   return pidfd_.is_open() ? Next::when_readable(pidfd_) : Next::at(now + 5ms);
 }
 
-// A zombie counts as a member of its group, so this has to reap first.
+// Reaping first makes the usual answer cheap: the group is then empty.
 bool Child::group_has_ended() {
   if (!reaped_) reaped_ = wait(WNOHANG).has_value();
-  if (signal_group(0)) reap_orphans();
-  return !signal_group(0);
+  return !signal_group(0) || has_only_zombies(pid());
 }
 
 // Once the child is reaped, its number stays taken only while its group has members. So a process
