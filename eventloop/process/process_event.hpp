@@ -30,6 +30,8 @@ struct ProcessOutput {
   bool cut_short = false;  // Helpers that it left behind were stopped, so output may be missing.
 };
 
+void operator<<(std::ostream&, const ProcessOutput&) = delete;  // Print its .out, .err or .status.
+
 class ProcessEvent : public Event {
  public:
   using Callback = std::function<void(Result<ProcessOutput>)>;
