@@ -116,6 +116,14 @@ TEST(Command, GetsOnlyTheThreeStandardDescriptors) {
   EXPECT_EQ(run_program(shell("ls /proc/$$/fd; true")).out, "0\n1\n2\n");
 }
 
+TEST(Command, DoesNotCopyTheDescriptorsOfOurOtherChildren) {
+  EventLoop loop;
+  for (int i = 0; i < 60; ++i) loop.add<ProcessEvent>(Command{{"sleep", "1000"}})->cancel();
+  EXPECT_THAT(run_program(Command{{"grep", "FDSize", "/proc/self/status"}}).out,
+              MatchesRegex("FDSize:.64."));
+  loop.run();
+}
+
 TEST(Command, CannotFreezeOnOurTerminal) {
   isolated([] {
     int keyboard = -1;
@@ -191,6 +199,14 @@ TEST(HostState, WithoutPidfdsItAsksOnATimer) {
   isolated([] {
     break_system_call(SYS_pidfd_open, ENOSYS);
     EXPECT_EQ(run_program(shell("exec >&- 2>&-; sleep 0.02; exit 3")).status.code, 3);
+  });
+}
+
+TEST(HostState, OnAKernelWithoutCloseRangeACommandStillGetsOnlyItsOwnDescriptors) {
+  isolated([] {
+    const Fd careless{::open("/dev/null", O_RDONLY)};
+    break_system_call(SYS_close_range, ENOSYS);
+    EXPECT_EQ(run_program(shell("ls /proc/$$/fd; true")).out, "0\n1\n2\n");
   });
 }
 

@@ -122,6 +122,7 @@ TEST_F(Supervisor, ReadingWhatIsNotThereSaysWhy) {
   EXPECT_THAT(
       thrown<std::logic_error>([&] { loop.add<SupervisorEvent>(SupervisorOptions{})->read(); }),
       HasSubstr("Output::Keep"));
+  loop.run();
 }
 
 }  // namespace

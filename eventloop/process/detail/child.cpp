@@ -1,6 +1,5 @@
 #include "eventloop/process/detail/child.hpp"
 
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,14 +9,6 @@ namespace eventloop::detail {
 namespace {
 
 using namespace std::chrono_literals;
-
-Fd open_pidfd(pid_t pid) {
-  thread_local bool missing = false;  // As under valgrind, which warns each time that we ask.
-  if (missing) return {};
-  Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)), "its exit"};
-  missing = !pidfd.is_open() && errno == ENOSYS;
-  return above_stdio(std::move(pidfd));
-}
 
 // A zombie is a member of its group until it is reaped, which in a container may be never.
 bool has_only_zombies(pid_t group) {
@@ -36,7 +27,7 @@ bool has_only_zombies(pid_t group) {
 
 }  // namespace
 
-Child::Child(const Program& program) : process_(launch(program)), pidfd_(open_pidfd(pid())) {}
+Child::Child(const Program& program) : process_(launch(program)) {}
 
 Child::~Child() {
   // SIGKILL cannot be caught, so this wait is short. But a child that has become another user, as
@@ -62,7 +53,7 @@ bool Child::has_exited() {
 
 Next Child::when_exited(TimePoint now) {
   if (status_) return Next::when_woken();
-  return pidfd_.is_open() ? Next::when_readable(pidfd_) : Next::at(now + 5ms);
+  return process_.pidfd.is_open() ? Next::when_readable(process_.pidfd) : Next::at(now + 5ms);
 }
 
 // Reaping first makes the usual answer cheap: the group is then empty.
@@ -91,9 +82,9 @@ bool Child::reap_orphans() const {
 // Empty when other code has reaped the child.
 std::optional<siginfo_t> Child::wait(int options) const {
   constexpr auto by_pidfd = static_cast<idtype_t>(3);  // P_PIDFD, which older headers lack.
-  const auto id = static_cast<id_t>(pidfd_.is_open() ? pidfd_.get() : pid());
+  const auto id = static_cast<id_t>(process_.pidfd.is_open() ? process_.pidfd.get() : pid());
   siginfo_t info{};
-  while (::waitid(pidfd_.is_open() ? by_pidfd : P_PID, id, &info, WEXITED | options) != 0) {
+  while (::waitid(process_.pidfd.is_open() ? by_pidfd : P_PID, id, &info, WEXITED | options) != 0) {
     if (errno != EINTR) return std::nullopt;
   }
   return info;

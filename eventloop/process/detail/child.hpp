@@ -44,7 +44,6 @@ class Child {
   bool reap_orphans() const;
 
   Launched process_;
-  Fd pidfd_;  // Readable once the child has exited. Closed where the system has no such thing.
   std::optional<ExitStatus> status_;
   bool reaped_ = false;
 };

@@ -41,10 +41,14 @@ std::string KeptOutput::take_bytes(const std::string& name, Stream stream) {
 
 std::string KeptOutput::take_lines(Stream stream) {
   std::map<std::size_t, std::string> names;
+  std::size_t size = 0;
   for (const auto& [source, text] : texts_) {
-    if (source.second == stream && text.whole_lines_end > 0) names[text.order] = source.first;
+    if (source.second != stream || text.whole_lines_end == 0) continue;
+    names[text.order] = source.first;
+    size += text.whole_lines_end;
   }
   std::string all;
+  all.reserve(size + size / 4);  // With room for the prefixes.
   for (const auto& [order, name] : names) move_lines(name, stream, all);
   return all;
 }

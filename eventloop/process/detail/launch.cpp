@@ -1,11 +1,16 @@
 #include "eventloop/process/detail/launch.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <optional>
@@ -89,28 +94,78 @@ LaunchReport set_up_child(const Pipes& pipes) {
   return {LaunchReport::Step::SetUp, worked ? 0 : errno};
 }
 
-void send(int pipe, LaunchReport report) {
-  const bool sent = write_all(pipe, {reinterpret_cast<const char*>(&report), sizeof report}) > 0;
-  if (!sent || report.error != 0) ::_exit(127);
+// Gives the exit code for a child that can go no further.
+int send(int pipe, LaunchReport report) {
+  write_all(pipe, {reinterpret_cast<const char*>(&report), sizeof report});
+  return 127;
 }
 
 // On success it sends nothing: execve() closes the report pipe, and that is the report.
-void become_command(const Executable& executable, const Pipes& pipes) {
+int become_command(const Executable& executable, const Pipes& pipes) {
   const int report = pipes.report.write_end.get();
-  if (const LaunchReport set_up = set_up_child(pipes); set_up.error != 0) send(report, set_up);
+  if (const LaunchReport set_up = set_up_child(pipes); set_up.error != 0)
+    return send(report, set_up);
   constexpr int last_kept = 3;  // Also close what other code has opened without O_CLOEXEC.
   ::dup3(report, last_kept, O_CLOEXEC);
   ::closefrom(last_kept + 1);
   unblock_all_signals();
-  send(last_kept, executable.execute());
+  return send(last_kept, executable.execute());
 }
+
+// ---- A short cut for many children, which a first reading can skip.
+//
+// A new process gets a copy of our table of descriptors and has to close them all, so each child
+// would make the next one slower. Instead it borrows the table, and copies only the start of it,
+// as far as its own pipes. For those to be near the start, we keep these numbers free:
+constexpr int first_for_launches = 32;
+constexpr int last_for_launches = 63;
+
+Fd out_of_the_way(Fd fd) {
+  if (fd.get() < first_for_launches || fd.get() > last_for_launches) return fd;
+  Fd moved{::fcntl(fd.get(), F_DUPFD_CLOEXEC, last_for_launches + 1), fd.name()};
+  return moved.is_open() ? std::move(moved) : std::move(fd);
+}
+
+// Asked before main(), which might change the environment.
+const bool under_valgrind = [] {
+  const char* const preloaded = std::getenv("LD_PRELOAD");
+  return preloaded != nullptr && std::strstr(preloaded, "vgpreload") != nullptr;
+}();
+
+// Valgrind and ThreadSanitizer do not refuse such a clone(): they crash.
+bool can_lend_table() {
+  static const bool has_tsan = ::dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
+  return !has_tsan && !under_valgrind && ::close_range(~0U, ~0U, 0) == 0;
+}
+
+pid_t start_on_our_table(const Executable& executable, const Pipes& pipes) {
+  int last = STDERR_FILENO;
+  for (const Pipe* pipe : {&pipes.in, &pipes.out, &pipes.err, &pipes.report, &pipes.lifeline}) {
+    last = std::max({last, pipe->read_end.get(), pipe->write_end.get()});
+  }
+  std::function<int()> child = [&] {
+    if (::close_range(static_cast<unsigned>(last) + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) {
+      return send(pipes.report.write_end.get(), {LaunchReport::Step::SetUp, errno});
+    }
+    return become_command(executable, pipes);
+  };
+  const auto call = [](void* function) { return (*static_cast<decltype(child)*>(function))(); };
+  using Stack = std::array<char, 65536>;
+  const std::unique_ptr<Stack> stack{new Stack};  // It grows down from its end.
+  return ::clone(call, stack->data() + stack->size(),
+                 CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, &child);
+}
+
+// ---- End of the short cut.
 
 // vfork() lends the child our memory instead of copying it, so a large parent is no slower. It is
 // what posix_spawn() uses, but that offers no place to arm the lifeline or tell failures apart.
 pid_t start(const Executable& executable, const Pipes& pipes) {
+  pid_t pid = can_lend_table() ? start_on_our_table(executable, pipes) : -1;
+  if (pid > 0) return pid;
   // NOLINTBEGIN(clang-analyzer-*.Vfork,clang-analyzer-*.vfork): the child is safe; see above.
-  const pid_t pid = ::vfork();
-  if (pid == 0) become_command(executable, pipes);
+  pid = ::vfork();
+  if (pid == 0) ::_exit(become_command(executable, pipes));
   // NOLINTEND(clang-analyzer-*.Vfork,clang-analyzer-*.vfork)
   return pid;
 }
@@ -129,7 +184,9 @@ pid_t start(const Fork& function, Pipes& pipes) {
   const pid_t pid = ::fork();
   if (pid != 0) return pid;
   forget_inherited_listeners();
-  send(pipes.report.write_end.get(), set_up_child(pipes));
+  const LaunchReport set_up = set_up_child(pipes);
+  const int code = send(pipes.report.write_end.get(), set_up);
+  if (set_up.error != 0) ::_exit(code);
   pipes.in.read_end.close();  // At the limit, the child would have no descriptor to spare.
   function.run_in_child(table_size, pipes.report.write_end);
 }
@@ -155,10 +212,18 @@ std::string await_report(Pipe& pipe) {
   }
 }
 
+Fd open_pidfd(pid_t pid) {
+  thread_local bool missing = false;  // As under valgrind, which warns each time that we ask.
+  if (missing) return {};
+  Fd pidfd{static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)), "its exit"};
+  missing = !pidfd.is_open() && errno == ENOSYS;
+  return above_stdio(std::move(pidfd));
+}
+
 Fd our_end(Fd& end, const char* name) {
   if (end.is_open()) ::fcntl(end.get(), F_SETFL, O_NONBLOCK);
   end.set_name(name);
-  return std::move(end);
+  return out_of_the_way(std::move(end));
 }
 
 }  // namespace
@@ -191,12 +256,14 @@ Launched launch(const Program& program) {
     throw std::system_error(report.error, std::generic_category(), "set up a Fork");
   }
   return {.pid = pid,
+          .pidfd = out_of_the_way(open_pidfd(pid)),
           .in = our_end(pipes.in.write_end, "its input"),
           .out = our_end(pipes.out.read_end, "its output"),
           .err = our_end(pipes.err.read_end, "its errors"),
-          .exception = executable ? Fd{} : std::move(pipes.report.read_end),
+          .exception = executable ? Fd{} : out_of_the_way(std::move(pipes.report.read_end)),
           .exception_text = message.erase(0, sizeof report),
-          .lifeline = std::move(pipes.lifeline)};
+          .lifeline = {out_of_the_way(std::move(pipes.lifeline.read_end)),
+                       out_of_the_way(std::move(pipes.lifeline.write_end))}};
 }
 
 }  // namespace eventloop::detail

@@ -15,8 +15,9 @@ namespace eventloop::detail {
 // The child leads a new session and process group, both numbered `pid`.
 struct Launched {
   pid_t pid;
-  Fd in;   // Our ends of its standard streams, all non-blocking ...
-  Fd out;  // ... and closed for a stream that does not come to us.
+  Fd pidfd;  // Readable once the child has exited. Closed where the system has no such thing.
+  Fd in;     // Our ends of its standard streams, all non-blocking ...
+  Fd out;    // ... and closed for a stream that does not come to us.
   Fd err;
   Fd exception;                // Open for a Fork only: the text of one comes through here ...
   std::string exception_text;  // ... after this much, which came with its LaunchReport.
