@@ -156,11 +156,8 @@ for command in (
     gdb.execute(command)
 
 # The programs of chapters 2 to 5 have no EventLoop.
-try:
-    gdb.execute("tbreak eventloop::EventLoop::pass", to_string=True)
-except gdb.error:
-    pass
-if not gdb.breakpoints():
-    gdb.execute("tbreak main", to_string=True)
+with open(gdb.lookup_global_symbol("main").symtab.fullname(), "rb") as source:
+    first_stop = "eventloop::EventLoop::pass" if b"eventloop" in source.read() else "main"
+gdb.execute(f"tbreak {first_stop}", to_string=True)
 Thrown()
 gdb.execute("run")

@@ -113,7 +113,8 @@ TEST(Ownership, APointerIsHarmlessAfterItsLoopHasGone) {  // Rules 4, 7 and 10.
   std::shared_ptr<Probe> event;
   {
     EventLoop loop;
-    event = loop.add<Probe>();
+    event = loop.add<Probe>(always(Next::when_woken));
+    loop.step(0s);
   }
   event->cancel();
   event->wake();
@@ -137,7 +138,7 @@ TEST(Ownership, ADestroyedLoopCleansUpWhatACleanupAdds) {
   std::shared_ptr<Probe> late;
   {
     EventLoop loop;
-    loop.add<Probe>(Steps{.cleanup = [&] { late = loop.add<Probe>(); }});
+    loop.add<Probe>(Steps{.cleanup = [&] { late = loop.add<Probe>(); }})->cancel();
   }
   EXPECT_EQ(late->ticks, 0);
   EXPECT_EQ(late->cleanups, 1);

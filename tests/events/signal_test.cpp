@@ -29,6 +29,7 @@ TEST_F(Signal, DoesNotKeepTheLoopAliveUnlessAsked) {
   EXPECT_THAT(loop.pending(), IsEmpty());
   event->keep_loop_alive(true);
   EXPECT_THAT(loop.pending(), ElementsAre("watch SIGUSR1"));
+  event->cancel();
 }
 
 TEST_F(Signal, ABurstMergesAndLosesNoOtherSignal) {

@@ -62,6 +62,8 @@ TEST_F(Timer, RefusesANegativeDelayAndAnEmptyCallback) {  // Rule 14.
   EXPECT_THAT(thrown<std::invalid_argument>([&] { add_named(-1ns, ""); }), HasSubstr("negative"));
   EXPECT_THROW(add_named(1s, "")->restart(-1s), std::invalid_argument);
   EXPECT_THROW(loop.add<TimerEvent>(1s, nullptr), std::invalid_argument);
+  loop.run();
+  EXPECT_EQ(elapsed(loop), 1s);  // The refused restart changed nothing.
 }
 
 TEST_F(Timer, ADelayTooLongToCountNeverFires) {
