@@ -6,23 +6,10 @@
 #include "eventloop/support/callback.hpp"
 
 namespace eventloop {
-namespace {
-
-bool can_be_watched(int signal) {
-  // A fault repeats as soon as its handler returns, so the loop would never get its turn.
-  const bool is_fault =
-      signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
-  return signal > 0 && signal < NSIG && signal != SIGKILL && signal != SIGSTOP && !is_fault;
-}
-
-}  // namespace
 
 SignalEvent::SignalEvent(int signal, std::function<void()> callback)
     : signal_(signal), callback_(detail::required(std::move(callback))) {
-  if (!can_be_watched(signal)) {
-    throw std::invalid_argument(detail::signal_name(signal) +
-                                " cannot be watched: use one such as SIGINT, SIGTERM or SIGUSR1");
-  }
+  detail::require_watchable(signal);
   keep_loop_alive(false);
 }
 
@@ -46,5 +33,14 @@ void SignalEvent::cleanup() noexcept {
 }
 
 std::string SignalEvent::describe() const { return "watch " + detail::signal_name(signal_); }
+
+void detail::require_watchable(int signal) {
+  // A fault repeats as soon as its handler returns, so the loop would never get its turn.
+  const bool is_fault =
+      signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+  if (signal > 0 && signal < NSIG && signal != SIGKILL && signal != SIGSTOP && !is_fault) return;
+  throw std::invalid_argument(signal_name(signal) +
+                              " cannot be watched: use one such as SIGINT, SIGTERM or SIGUSR1");
+}
 
 }  // namespace eventloop

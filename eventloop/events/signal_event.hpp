@@ -29,4 +29,8 @@ class SignalEvent : public Event {
   std::function<void()> callback_;
 };
 
+namespace detail {
+void require_watchable(int signal);  // Throws std::invalid_argument for SIGKILL, a fault and such.
+}
+
 }  // namespace eventloop
