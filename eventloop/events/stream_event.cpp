@@ -115,14 +115,13 @@ void StreamEvent::end_of_buffered() {
 }
 
 void StreamEvent::send() {
-  const bool had_backlog = unsent() > 0;
   if (const Result<void> sent = writer_.flush(); !sent) return fail(sent.error());
   replies_ = std::min(replies_, unsent());
   largest_reply_ = std::min(largest_reply_, replies_);
   if (unsent() > 0) return;
   if (output_ == Output::Ending) end_output();
   if (output_ == Output::Ended && input_ended_ && !held_back_) closing_ = true;
-  if (had_backlog && on_drain_) call_replaceable(on_drain_);
+  if (std::exchange(drain_is_due_, false) && on_drain_) call_replaceable(on_drain_);
 }
 
 // Only a socket has halves. Anything else is closed whole, unless it is also being read.
@@ -206,8 +205,11 @@ void StreamEvent::write(std::string_view bytes) {
     fail(room.error());
     close();
   } else {
+    drain_is_due_ = true;
+    if (delivering_)
+      return writer_.write_through(bytes);  // The tick that is running sends replies.
     writer_.write(bytes);
-    if (!delivering_) wake();  // A reply is sent by the tick that is running.
+    wake();
   }
 }
 

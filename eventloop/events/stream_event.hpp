@@ -69,6 +69,7 @@ class StreamEvent : public Event {
   detail::Writer writer_;  // It holds the Fd.
   int number_;
   Output output_ = Output::Open;
+  bool drain_is_due_ = false;
   std::size_t replies_ = 0;        // Of the unsent bytes, those that on_input_ wrote ...
   std::size_t largest_reply_ = 0;  // ... and the most that it wrote in one call.
 

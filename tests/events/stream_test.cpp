@@ -105,6 +105,21 @@ TEST_F(StreamEventTest, OnDrainComesEachTimeThatAllHasGone) {
   EXPECT_EQ(read_some(peer), "some more more ");
 }
 
+TEST_F(StreamEventTest, ALargeReplyKeepsItsPlaceAndIsFollowedByOnDrain) {
+  const std::string large(40'000, 'x');
+  stream->on_line([&](std::string_view line) {
+    stream->write(line);
+    stream->write(large);
+  });
+  stream->on_drain([&] { log.emplace_back("drained"); });
+  for (const std::string line : {"", "first"}) {
+    put(peer, line + '\n');
+    loop.step();
+    EXPECT_TRUE(read_some(peer) == line + large);
+  }
+  EXPECT_THAT(log, ElementsAre("drained", "drained"));
+}
+
 TEST_F(StreamEventTest, InputGoesOnAfterCloseOutput) {
   log_lines();
   stream->write("question");

@@ -89,6 +89,12 @@ void Writer::adopt(std::string bytes) {
   if (!bytes.empty()) blocks_.push_back(std::move(bytes));
 }
 
+void Writer::write_through(std::string_view bytes) {
+  const bool goes_at_once = is_socket() && unsent_ == 0 && bytes.size() >= max_piece / 2;
+  const ssize_t count = goes_at_once ? send(bytes.substr(0, block_size)) : 0;
+  write(bytes.substr(count > 0 ? static_cast<std::size_t>(count) : 0));
+}
+
 Result<void> Writer::has_room_for(std::size_t size) const {
   if (unsent_ + size <= max_collected) return {};
   return too_much_to_collect("write " + name_, "watch unsent(), and write more from on_drain()");

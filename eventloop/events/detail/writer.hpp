@@ -31,12 +31,16 @@ class Writer {
   void write(std::string_view bytes);
   void adopt(std::string bytes);
 
+  // Like write(), but a socket with no backlog is offered a large piece at once: to gather it with
+  // others would save less than the copy costs. An error is left for flush() to meet.
+  void write_through(std::string_view bytes);
+
   // An error, if this many more bytes would take the backlog over the limit of 1 GiB.
   Result<void> has_room_for(std::size_t size) const;
 
   // Sends what fits now, up to about 1 MiB, and never raises SIGPIPE. An error reads
-  // "write <name>: <cause>", and leaves the rest queued. Nothing else sends: not even the
-  // destructor, so the copy in a forked child is harmless.
+  // "write <name>: <cause>", and leaves the rest queued. The destructor sends nothing, so
+  // the copy in a forked child is harmless.
   Result<void> flush();
 
   std::size_t unsent() const { return unsent_; }
