@@ -115,8 +115,9 @@ void StreamEvent::end_of_buffered() {
 }
 
 void StreamEvent::send() {
+  const std::size_t before = unsent();
   if (const Result<void> sent = writer_.flush(); !sent) return fail(sent.error());
-  replies_ = std::min(replies_, unsent());
+  replies_ -= std::min(replies_, before - unsent());  // Any byte that goes makes room for one.
   largest_reply_ = std::min(largest_reply_, replies_);
   if (unsent() > 0) return;
   if (output_ == Output::Ending) end_output();
@@ -206,8 +207,7 @@ void StreamEvent::write(std::string_view bytes) {
     close();
   } else {
     drain_is_due_ = true;
-    if (delivering_)
-      return writer_.write_through(bytes);  // The tick that is running sends replies.
+    if (delivering_) return writer_.write_through(bytes);  // This very tick sends the rest.
     writer_.write(bytes);
     wake();
   }

@@ -70,7 +70,7 @@ class StreamEvent : public Event {
   int number_;
   Output output_ = Output::Open;
   bool drain_is_due_ = false;
-  std::size_t replies_ = 0;        // Of the unsent bytes, those that on_input_ wrote ...
+  std::size_t replies_ = 0;        // What on_input_ has added to the backlog ...
   std::size_t largest_reply_ = 0;  // ... and the most that it wrote in one call.
 
   detail::LineBuffer lines_;

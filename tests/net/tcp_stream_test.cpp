@@ -55,6 +55,20 @@ TEST_F(TcpStream, OneHugeWriteDoesNotDeadlockAgainstAnEchoServerEvenAsAReply) {
   EXPECT_THAT(log, UnorderedElementsAre("server: ended", "client: ended"));
 }
 
+TEST_F(TcpStream, SmallRepliesBehindAHugeWriteDoNotDeadlockEither) {
+  constexpr std::size_t size = 50'000'000;
+  echoing_server();
+  const auto client = stream_on(std::move(connected), "client");
+  std::size_t received = 0;
+  client->on_bytes([&](std::string_view bytes) {
+    received += bytes.size();
+    received < size ? client->write(bytes.substr(0, bytes.size() / 8)) : client->close();
+  });
+  client->write(std::string(size, 'x'));
+  loop.run();
+  EXPECT_GE(received, size);
+}
+
 TEST_F(TcpStream, ClosingWithInputUnreadLosesNoOutput) {
   const std::string answer = random_bytes(8'000'000);
   const auto server = stream_on(std::move(accepted), "server");
