@@ -91,7 +91,7 @@ Size lines_among(Size size) {
     const auto supervisor = loop.add<SupervisorEvent>(options);
     while (supervisor->running() <= idle && !finished) loop.step();
     start_stopwatch();
-    while (!finished) loop.step();
+    while (!finished && supervisor->active()) loop.step();
     stop_stopwatch();
     supervisor->stop();
     loop.run();

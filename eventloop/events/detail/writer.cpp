@@ -30,9 +30,9 @@ bool is_same_terminal(const Fd& one, const Fd& other) {
 // All that "writable" promises of a terminal: room for a short run of plain text, or for one
 // control character, which it may turn into several.
 std::string_view what_a_terminal_takes(std::string_view bytes) {
+  const std::size_t most = std::min<std::size_t>(bytes.size(), 128);
   std::size_t size = 0;
-  while (size < bytes.size() && size < 128 && static_cast<unsigned char>(bytes[size]) >= ' ')
-    ++size;
+  while (size < most && static_cast<unsigned char>(bytes[size]) >= ' ') ++size;
   return bytes.substr(0, std::max<std::size_t>(size, 1));
 }
 

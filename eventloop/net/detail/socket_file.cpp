@@ -11,8 +11,8 @@ void SocketFile::remove_if_stale(const std::filesystem::path& path, const Endpoi
   if (::lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
   for (const int type : {SOCK_DGRAM, SOCK_STREAM}) {
     const Fd probe = endpoint.open_socket(type);
-    if (::connect(probe.get(), endpoint.get(), endpoint.size()) == 0 || errno != ECONNREFUSED)
-      return;
+    const bool has_failed = ::connect(probe.get(), endpoint.get(), endpoint.size()) != 0;
+    if (!has_failed || errno != ECONNREFUSED) return;
   }
   ::unlink(path.c_str());
 }
