@@ -217,8 +217,9 @@ void answer(uv_stream_t* stream, ssize_t got, const uv_buf_t* buffer) {
              [](uv_handle_t* closed) { delete reinterpret_cast<uv_tcp_t*>(closed); });
   } else if (got > 0) {
     count += static_cast<Size>(got);
-    for (Size i = 0; i < traffic.copies; ++i)
+    for (Size i = 0; i < traffic.copies; ++i) {
       write_to(stream, buffer->base, static_cast<Size>(got));
+    }
   }
 }
 
