@@ -115,7 +115,8 @@ soak: ## Stress the library for a few minutes, under the sanitizers
 fuzz: ## Fuzz the Beanstalk reply parser with libFuzzer, for FUZZ_SECONDS=180
 	@mkdir -p build/corpus
 	@clang++ -std=c++20 -I. $(sanitize_flags) -fsanitize=fuzzer tests/fuzz/reply.cpp \
-	  eventloop/beanstalk/wire.cpp eventloop/beanstalk/error.cpp eventloop/support/*.cpp -o build/fuzz
+	  $(filter %/wire.cpp %/error.cpp,$(call sources_in,eventloop/beanstalk)) \
+	  eventloop/support/*.cpp -o build/fuzz
 	@build/fuzz build/corpus -dict=tests/fuzz/words -artifact_prefix=build/ \
 	  -max_total_time=$(or $(FUZZ_SECONDS),180)
 
@@ -193,9 +194,13 @@ $(OUT)/%.o: %.cpp | $(OUT)/standard_headers.hpp.gch
 $(call folders,*): $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/standard_headers.hpp.gch
 	$(compile_folder)
 
-$(patsubst %,$(OUT)/tests/%.o,support $(ALL_SUITES)): $(OUT)/%.o: $$(call sources_in,$$*) \
-    | $(OUT)/test_headers.hpp.gch
+TEST_OBJECTS := $(patsubst %,$(OUT)/tests/%.o,support $(ALL_SUITES))
+
+$(TEST_OBJECTS): $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/test_headers.hpp.gch
 	$(compile_folder)
+
+# Optimising the tests themselves would double the time that they take to compile.
+$(TEST_OBJECTS) $(OUT)/test_headers.hpp.gch: private FLAGS += -O0
 
 $(LIBRARY): $(BASE) $(call folders,process net daemon beanstalk)
 	@rm -f $@

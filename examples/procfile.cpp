@@ -150,8 +150,9 @@ int main(int argc, char** argv) try {
   supervisor = loop.add<SupervisorEvent>(SupervisorOptions{.workers = workers, .on_exit = on_exit});
   loop.run();
   // The supervisor announces each end but this one.
-  if (last.status.ok() && !last.stopped)
+  if (last.status.ok() && !last.stopped) {
     std::cerr << '[' << last.name << "] " << to_string(last) << '\n';
+  }
   return code;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
