@@ -1,54 +1,39 @@
-// The client as an Event: its tick, connecting and reconnecting, and quitting.
-
 #include "eventloop/beanstalk/client.hpp"
-
-#include <sys/un.h>
-
-#include "eventloop/beanstalk/connect_event.hpp"
-#include "eventloop/support/errors.hpp"
 
 namespace eventloop::beanstalk {
 namespace {
 
-using namespace std::chrono_literals;
+using detail::required;
+using std::chrono::system_clock;
+using wire::command;
+using wire::Reply;
 
-// Calls a function in the next pass.
-class Callbacks : public Event {
- public:
-  explicit Callbacks(std::function<void()> run) : run_(std::move(run)) {}
+Result<void> nothing(const Reply& /*reply*/) { return {}; }
+std::uint64_t its_number(const Reply& reply) { return reply.number; }
+std::string its_text(const Reply& reply) { return reply.text; }
+std::vector<std::string> its_list(const Reply& reply) { return wire::parse_list(reply.text); }
+Stats its_stats(const Reply& reply) { return wire::parse_stats(reply.text); }
 
- private:
-  Next start() override {
-    wake();  // Unlike again(), this takes no virtual time.
-    return Next::when_woken();
-  }
-  Next tick() override { return Next::done(); }
-  void trigger() override { run_(); }
+template <class T>
+bool not_found(const Result<T>& result) {
+  return !result && result.error().code() == Error::NotFound;
+}
 
-  std::function<void()> run_;
-};
-
-// Carrying on with the wrong queues would be worse than having no connection.
-void hang_up_if_refused(const Result<wire::Reply>& reply) {
-  if (reply || reply.error().code() != Error::OutOfMemory) return;
-  throw std::system_error(Error::ConnectionLost, reply.error().what());
+// For calls that only look: to them, "not found" is an answer and not an error.
+template <class T>
+Callback<T> empty_if_not_found(Callback<std::optional<T>> callback) {
+  return [callback = required(std::move(callback))](Result<T> result) {
+    if (not_found(result)) return callback(std::optional<T>{});
+    if (!result) return callback(result.error());
+    callback(std::optional<T>{std::move(result.value())});
+  };
 }
 
 }  // namespace
 
+// ---- The event.
+
 Client::Client(Options options) : options_(std::move(options)) {
-  if (options_.port < 1 || options_.port > 65535) {
-    throw std::invalid_argument("port must be from 1 to 65535");
-  }
-  if (options_.unix_socket.size() >= sizeof(sockaddr_un::sun_path)) {
-    throw std::invalid_argument("the path of a Unix socket is limited to 107 bytes");
-  }
-  if ((options_.host + options_.unix_socket).find('\0') != std::string::npos) {
-    throw std::invalid_argument("the server's address has a NUL byte in it");
-  }
-  if (std::min(options_.connect_timeout, options_.reply_timeout) <= 0s) {
-    throw std::invalid_argument("a timeout must be more than 0: for none, use forever");
-  }
   set_default_priority(options_.priority);
   set_default_delay(options_.delay);
   set_default_time_to_run(options_.time_to_run);
@@ -56,99 +41,55 @@ Client::Client(Options options) : options_(std::move(options)) {
 }
 
 Next Client::tick() {
-  if (connection_) receive();
-  Next next = poll_for_a_job();
-  send();
+  const Result<void> received = session_.receive(loop().now());
+  if (!received) assigns_.answer_waiting(received.error());
+  Next next = assigns_.poll(loop().now());
+  keep_loop_alive(backlog() > 0 || state_ >= State::Quitting);
+  if (state_ == State::WindingDown && backlog() == 0 && loop().pending().empty()) quit();
+  if (state_ == State::Quitting && backlog() == 0) close();
   if (state_ == State::Closed) return Next::done();
-  keep_loop_alive(backlog_ > 0 || state_ != State::Open);
-  if (!answers_.empty() && !(callbacks_ && callbacks_->active())) {
-    callbacks_ = loop().add<Callbacks>([this] { run_callbacks(); });
-    callbacks_->keep_loop_alive(false);
-  }
-  return connection_ ? std::move(next) | connection_->waits(loop().now()) : next;
+  next |= session_.send(loop().now());
+  answers_.run_in_next_pass();
+  return next;
 }
 
-void Client::receive() {
-  try {
-    connection_->read(loop().now());
-  } catch (const std::system_error& cause) {
-    const std::system_error error = detail::in_context(describe(), cause);
-    // Calls that came after ones that have failed must not go ahead without them.
-    const bool broke_a_sequence = !connection_->is_idle();
-    connection_->fail(error);
-    connection_.reset();
-    held_.connection_lost();
-    for (const Turn& turn : std::exchange(waiting_, {})) end_assign(turn, error);
-    if (broke_a_sequence) fail_unsent({Error::NotSent, describe()});
-  }
+void Client::quit(Done callback) {
+  if (!active()) return;
+  if (callback) on_quit_.push_back(std::move(callback));
+  stop_assigning(State::Quitting);
 }
 
-// In an event of their own. An exception ends the event that it comes from, and if that were the
-// client, every other call would go unanswered.
-void Client::run_callbacks() {
-  wake();  // To send what they ask for, or to see to the rest if one throws.
-  for (std::size_t count = answers_.size(); count > 0 && active(); --count) {
-    const std::function<void()> callback = std::move(answers_.front());
-    answers_.pop_front();
-    --backlog_;
-    is_telling_of_quit_ = false;
-    callback();
-  }
-}
+// This becomes a quit() only if nothing else is still at work when the last answer has come. A
+// child that is being stopped, for one, has a callback to come, which may have a job to finish.
+void Client::wind_down() { stop_assigning(State::WindingDown); }
 
-void Client::send() {
-  if (state_ == State::Quitting && backlog_ == 0) close();
-  if (!connection_) return connect();
-  for (; !unsent_.empty() && connection_->takes_more(); unsent_.pop_front()) {
-    Request& request = unsent_.front();
-    chosen_.note(request.command);
-    if (request.job && held_.is_stale(*request.job)) {
-      request.on_reply(std::system_error(Error::StaleJob, "job " + std::to_string(*request.job)));
-    } else {
-      connection_->send(std::move(request));
-    }
-  }
-  connection_->write(loop().now());
-  if (!unsent_.empty() && connection_->takes_more()) wake();
+void Client::stop_assigning(State next) {
+  if (state_ >= next) return;
+  state_ = next;
+  assigns_.quit();
+  keep_loop_alive(true);
+  wake();
 }
 
 // The server answers "quit" by closing its end, and by then it has let go of our jobs.
 void Client::close() {
-  state_ = connection_ ? State::Closing : State::Closed;
-  if (!connection_) return;
-  connection_->send({wire::command(wire::quit), [this](const auto&) { state_ = State::Closed; }});
+  state_ = session_.is_connected() ? State::Closing : State::Closed;
+  if (state_ == State::Closed) return;
+  session_.enqueue({command(wire::quit), [this](const auto&) { state_ = State::Closed; }});
 }
 
-void Client::connect() {
-  if (unsent_.empty() || connecting_) return;
-  connecting_ = loop().add<ConnectEvent>(options_, [this](Result<Fd> socket) {
-    connecting_ = nullptr;
-    wake();
-    if (!socket) return fail_unsent(socket.error());
-    connection_.emplace(std::move(socket.value()), options_.reply_timeout);
-    for (const wire::Command& command : chosen_.commands_to_restore()) {
-      connection_->send({command, hang_up_if_refused});
-    }
-  });
-  connecting_->keep_loop_alive(false);
+void Client::trigger() {
+  for (const Done& callback : on_quit_) callback({});
 }
 
-// A select_queue() counts even so. If it were forgotten, later jobs would go to the wrong queue.
-void Client::fail_unsent(const std::system_error& error) {
-  for (const Request& request : std::exchange(unsent_, {})) {
-    chosen_.note(request.command);
-    request.on_reply(error);
-  }
+void Client::cleanup() noexcept {
+  session_.close();
+  assigns_.answer_waiting(std::optional<Job>{});  // Only to be dropped, with the other answers.
+  answers_.drop_all();
+  on_quit_.clear();
 }
 
-void Client::enqueue(Request request, std::optional<JobId> job) {
-  require_open();
-  request.job = job;
-  unsent_.push_back(std::move(request));
-  ++backlog_;
-  keep_loop_alive(true);
-  wake();
-}
+// ---- How a call is made.
 
 // While Quitting, calls are still taken: the callback of a last assign has a job to finish.
 void Client::require_open() const {
@@ -156,30 +97,242 @@ void Client::require_open() const {
   throw std::logic_error("this beanstalk::Client is in no loop, or has ended: add a new one");
 }
 
-void Client::quit(Done callback) {
-  if (!active()) return;
-  on_quit_.push_back(std::move(callback));
-  state_ = std::max(state_, State::Quitting);
-  keep_loop_alive(true);
-  wake();
+void Client::enqueue(Request request, std::optional<JobId> job) {
+  require_open();
+  request.job = job;
+  session_.enqueue(std::move(request));
+  answers_.promise();
 }
 
-void Client::trigger() {
-  connection_.reset();
-  for (const Done& callback : on_quit_) detail::deliver(callback, {});
+// A request whose reply, put through `decode`, is the caller's answer.
+template <class T, class Decode>
+Request Client::request(wire::Command to_send, Callback<T> callback, Decode decode) {
+  return {std::move(to_send),
+          [this, callback = std::move(callback), decode](Result<Reply> reply) mutable {
+            Result<T> result = reply ? Result<T>{decode(reply.value())} : reply.error();
+            answers_.give(std::move(callback), std::move(result));
+          }};
 }
 
-void Client::cleanup() noexcept {
-  if (connecting_) connecting_->cancel();
-  if (callbacks_) callbacks_->cancel();
-  connection_.reset();
-  unsent_.clear();
-  answers_.clear();
-  assigns_.clear();
-  on_quit_.clear();
-  backlog_ = 0;
+template <class T, class Decode>
+void Client::call(wire::Command to_send, Callback<T> callback, Decode decode) {
+  enqueue(request(std::move(to_send), std::move(callback), decode));
 }
 
-std::string Client::describe() const { return "beanstalk " + server_name(options_); }
+// ---- The vocabulary: for each call, the command that it sends and what the reply means.
+
+void Client::set_default_priority(std::int64_t priority) {
+  wire::number("priority", priority);
+  options_.priority = priority;
+}
+
+void Client::set_default_delay(Duration delay) {
+  wire::seconds("delay", delay);
+  options_.delay = delay;
+}
+
+void Client::set_default_time_to_run(Duration time_to_run) {
+  wire::seconds("time_to_run", time_to_run);
+  options_.time_to_run = time_to_run;
+}
+
+std::string Client::text_of(const std::optional<JobDelay>& given) const {
+  require_open();
+  const JobDelay delay = given.value_or(options_.delay);
+  if (const auto* length = std::get_if<Duration>(&delay)) return wire::seconds("delay", *length);
+  const auto until = [](auto end, auto now) {
+    return wire::seconds("delay", std::max(end, now) - now);
+  };
+  if (const auto* end = std::get_if<TimePoint>(&delay)) return until(*end, loop().now());
+  return until(std::get<system_clock::time_point>(delay), system_clock::now());
+}
+
+void Client::select_queue(const std::string& name, Done callback) {
+  call(command(wire::use, {wire::name(name)}), std::move(callback), nothing);
+}
+
+void Client::queue(std::string_view body, const JobOptions& given, Callback<JobId> callback) {
+  const auto priority = wire::number("priority", given.priority.value_or(options_.priority));
+  const auto time = wire::seconds("time_to_run", given.time_to_run.value_or(options_.time_to_run));
+  call(command(wire::put, {priority, text_of(given.delay), time}, body), std::move(callback),
+       its_number);
+}
+
+void Client::watch_queue(const std::string& name, Callback<std::size_t> callback) {
+  call(command(wire::watch, {wire::name(name)}), std::move(callback), its_number);
+}
+
+void Client::ignore_queue(const std::string& name, Callback<std::size_t> callback) {
+  call(command(wire::ignore, {wire::name(name)}), std::move(callback), its_number);
+}
+
+void Client::assign(Callback<Job> callback) {
+  assign(forever, [callback = required(std::move(callback))](Result<std::optional<Job>> job) {
+    if (!job) return callback(job.error());
+    if (!job.value()) return callback(std::system_error(Error::Quitting, "assign"));
+    callback(std::move(*job.value()));
+  });
+}
+
+void Client::assign(Delay timeout, MaybeJob callback) {
+  require_open();
+  assigns_.add(detail::after(loop().now(), timeout), required(std::move(callback)));
+}
+
+void Client::reserve_job(JobId id, Callback<Job> callback) {
+  const auto its_job = [this](Reply& reply) {
+    return session_.held.take(reply.number, reply.text);
+  };
+  call(command(wire::reserve_job, {text_of(id)}), required(std::move(callback)), its_job);
+}
+
+void Client::finish(JobId id, Done callback) {
+  enqueue(giving_back(id, command(wire::delete_job, {text_of(id)}), std::move(callback)), id);
+}
+
+void Client::delete_job(JobId id, Done callback) {
+  enqueue(giving_back(id, command(wire::delete_job, {text_of(id)}), std::move(callback)));
+}
+
+void Client::touch(JobId id, Done callback) {
+  enqueue(request(command(wire::touch, {text_of(id)}), std::move(callback), nothing), id);
+}
+
+void Client::release(JobId id, const ReleaseOptions& options, Done callback) {
+  const auto release = [job = text_of(id), delay = text_of(options.delay)](const auto& priority) {
+    return command(wire::release, {job, priority, delay});
+  };
+  give_back_with(options.priority, id, release, callback);
+}
+
+void Client::suspend(JobId id, const SuspendOptions& options, Done callback) {
+  const auto bury = [job = text_of(id)](const auto& priority) {
+    return command(wire::bury, {job, priority});
+  };
+  give_back_with(options.priority, id, bury, callback);
+}
+
+Request Client::giving_back(JobId id, wire::Command to_send, Done callback) {
+  return {std::move(to_send),
+          [this, id, callback = std::move(callback)](const Result<Reply>& reply) mutable {
+            if (reply || not_found(reply)) session_.held.give_back(id);
+            answers_.give(std::move(callback), reply ? Result<void>{} : reply.error());
+          }};
+}
+
+// Both "release" and "bury" overwrite the priority, so keeping it means asking for it first.
+void Client::give_back_with(std::optional<std::int64_t> priority, JobId id,
+                            const std::function<wire::Command(const std::string&)>& command_for,
+                            const Done& callback) {
+  if (priority) {
+    return enqueue(giving_back(id, command_for(wire::number("priority", *priority)), callback), id);
+  }
+  const auto sequel = [=, this](const Result<Reply>& stats) {
+    if (not_found(stats)) session_.held.give_back(id);
+    if (!stats) return answers_.give<void>(callback, stats.error());
+    const auto own = wire::parse_number(its_stats(stats.value())["pri"], stats.value().text);
+    session_.send_sequel(giving_back(id, command_for(std::to_string(own)), callback));
+  };
+  enqueue({command(wire::stats_job, {text_of(id)}), sequel, Request::HasSequel}, id);
+}
+
+struct Client::Restoring {
+  std::size_t at_most;
+  Callback<std::size_t> callback;
+  std::size_t done = 0;
+  std::set<JobId> refused{};
+};
+
+void Client::restore(std::int64_t at_most, Callback<std::size_t> callback) {
+  wire::number("the number of jobs to restore", at_most);
+  const Restoring begun{static_cast<std::size_t>(at_most), std::move(callback)};
+  enqueue(restore_next(std::make_shared<Restoring>(begun)));
+}
+
+// One job at a time, because "kick N" starts delayed jobs early when none is suspended. A kick that
+// finds nothing means that another client was quicker, unless the same job then comes up again.
+Request Client::restore_next(const std::shared_ptr<Restoring>& so_far) {
+  const auto end = [=, this](Result<std::size_t> how) { answers_.give(so_far->callback, how); };
+  const auto peeked = [=, this](const Result<Reply>& peek) {
+    if (not_found(peek) || (peek && so_far->done == so_far->at_most)) return end(so_far->done);
+    if (!peek) return end(peek.error());
+    const JobId id = peek.value().number;
+    if (so_far->refused.contains(id)) {
+      return end(std::system_error(Error::NotRestored, "restore job " + std::to_string(id)));
+    }
+    const auto kicked = [=, this](const Result<Reply>& kick) {
+      if (!kick && !not_found(kick)) return end(kick.error());
+      if (kick) ++so_far->done;
+      if (!kick) so_far->refused.insert(id);
+      session_.send_sequel(restore_next(so_far));
+    };
+    session_.send_sequel(
+        {command(wire::kick_job, {std::to_string(id)}), kicked, Request::HasSequel});
+  };
+  return {command(wire::peek_buried), peeked, Request::HasSequel};
+}
+
+void Client::kick_job(JobId id, Done callback) {
+  call(command(wire::kick_job, {text_of(id)}), std::move(callback), nothing);
+}
+
+void Client::pause_queue(const std::string& name, Duration duration, Done callback) {
+  const std::string seconds = wire::seconds("a pause", duration);
+  call(command(wire::pause_tube, {wire::name(name), seconds}), std::move(callback), nothing);
+}
+
+void Client::show(wire::Command peek, ShowOptions options, MaybeJob callback) {
+  const Callback<Job> then = empty_if_not_found(std::move(callback));
+  const auto its_job = [](Reply& reply) { return Job{reply.number, std::move(reply.text)}; };
+  if (!options.stats) return call(std::move(peek), then, its_job);
+  const auto sequel = [=, this](Result<Reply> reply) {
+    if (!reply) return answers_.give<Job>(then, reply.error());
+    const Job job = its_job(reply.value());
+    const auto whole = [job](const Reply& more) { return Job{job.id, job.body, its_stats(more)}; };
+    session_.send_sequel(request(command(wire::stats_job, {std::to_string(job.id)}), then, whole));
+  };
+  enqueue({std::move(peek), sequel, Request::HasSequel});
+}
+
+void Client::show_job(JobId id, ShowOptions options, MaybeJob callback) {
+  show(command(wire::peek, {text_of(id)}), options, std::move(callback));
+}
+
+void Client::show_next_ready_job(ShowOptions options, MaybeJob callback) {
+  show(command(wire::peek_ready), options, std::move(callback));
+}
+
+void Client::show_next_delayed_job(ShowOptions options, MaybeJob callback) {
+  show(command(wire::peek_delayed), options, std::move(callback));
+}
+
+void Client::show_next_suspended_job(ShowOptions options, MaybeJob callback) {
+  show(command(wire::peek_buried), options, std::move(callback));
+}
+
+void Client::get_selected_queue(Callback<std::string> callback) {
+  call(command(wire::list_tube_used), required(std::move(callback)), its_text);
+}
+
+void Client::get_watched_queues(Names callback) {
+  call(command(wire::list_tubes_watched), required(std::move(callback)), its_list);
+}
+
+void Client::get_queues(Names callback) {
+  call(command(wire::list_tubes), required(std::move(callback)), its_list);
+}
+
+void Client::get_job_stats(JobId id, MaybeStats callback) {
+  call(command(wire::stats_job, {text_of(id)}), empty_if_not_found(std::move(callback)), its_stats);
+}
+
+void Client::get_queue_stats(const std::string& name, MaybeStats callback) {
+  const Callback<Stats> then = empty_if_not_found(std::move(callback));
+  call(command(wire::stats_tube, {wire::name(name)}), then, its_stats);
+}
+
+void Client::get_server_stats(Callback<Stats> callback) {
+  call(command(wire::stats), required(std::move(callback)), its_stats);
+}
 
 }  // namespace eventloop::beanstalk

@@ -12,18 +12,10 @@
 // at once. Where a callback is left out, an error is thrown from run().
 #pragma once
 
-#include <set>
-
-#include "eventloop/beanstalk/chosen_queues.hpp"
-#include "eventloop/beanstalk/connection.hpp"
-#include "eventloop/beanstalk/held_jobs.hpp"
+#include "eventloop/beanstalk/assigns.hpp"
 #include "eventloop/eventloop.hpp"
-#include "eventloop/support/callback.hpp"
 
 namespace eventloop::beanstalk {
-
-template <class T>
-using Callback = std::function<void(Result<T>)>;
 
 class Client : public Event {
  public:
@@ -86,48 +78,25 @@ class Client : public Event {
   void quit(Done callback = {});
 
   // Calls that have no answer yet. A producer can pause while this is high.
-  std::size_t backlog() const { return backlog_; }
+  std::size_t backlog() const { return answers_.owed(); }
 
-  std::string describe() const override;
+  std::string describe() const override { return "beanstalk " + to_string(session_.address()); }
 
  private:
-  enum class State { Open, Quitting, Closing, Closed };
+  // From the second on, it asks for no more jobs. From the fourth on, it takes no calls.
+  enum class State { Open, WindingDown, Quitting, Closing, Closed };
+  struct Restoring;
 
-  // An assign's deadline, and its number: among equal deadlines the oldest goes first.
-  using Turn = std::pair<TimePoint, std::uint64_t>;
-
-  // client.cpp: the event.
   Next start() override { return Next::when_woken(); }
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
-  void receive();
-  void run_callbacks();
-  void send();
-  void connect();
+  void wind_down() override;
+  void stop_assigning(State next);
   void close();
-  void fail_unsent(const std::system_error& error);
-  void enqueue(Request request, std::optional<JobId> job = {});
+
   void require_open() const;
-
-  // Callbacks are put aside, and run from one place. They call back into the client, which must not
-  // happen while it is half-way through a reply.
-  template <class T>
-  void answer(Callback<T> callback, Result<T> result) {
-    answers_.emplace_back([callback = std::move(callback), result = std::move(result)]() mutable {
-      detail::deliver(callback, std::move(result));
-    });
-  }
-
-  // assign.cpp: waiting for jobs without holding up the connection.
-  Request reserve(Turn turn, Duration server_waits);
-  void note_reserve(Turn turn, Result<wire::Reply> reply);
-  void end_assign(Turn turn, Result<std::optional<Job>> result);
-  void ask_again(Duration server_waits);
-  Next poll_for_a_job();
-  Job take_job(wire::Reply& reply);
-
-  // calls.cpp: the rest of the vocabulary.
+  void enqueue(Request request, std::optional<JobId> job = {});
   template <class T, class Decode>
   Request request(wire::Command to_send, Callback<T> callback, Decode decode);
   template <class T, class Decode>
@@ -136,30 +105,17 @@ class Client : public Event {
   void give_back_with(std::optional<std::int64_t> priority, JobId id,
                       const std::function<wire::Command(const std::string&)>& command_for,
                       const Done& callback);
-  Request restore_next(std::size_t done, std::size_t most, Callback<std::size_t> callback);
+  Request restore_next(const std::shared_ptr<Restoring>& so_far);
   void show(wire::Command peek, ShowOptions options, MaybeJob callback);
-  std::string text_of(JobId id) const { return std::to_string(held_.on_server(id)); }
+  std::string text_of(JobId id) const { return std::to_string(session_.held.on_server(id)); }
   std::string text_of(const std::optional<JobDelay>& given) const;
 
   Options options_;
   State state_ = State::Open;
-  std::shared_ptr<Event> connecting_;
-  std::shared_ptr<Event> callbacks_;
-  std::optional<Connection> connection_;
-  std::deque<Request> unsent_;
-  std::deque<std::function<void()>> answers_;  // Callbacks with their results, ready to run.
-  std::size_t backlog_ = 0;
   std::vector<Done> on_quit_;
-
-  ChosenQueues chosen_;
-  HeldJobs held_;
-
-  std::map<Turn, MaybeJob> assigns_;  // All that are unanswered ...
-  std::set<Turn> waiting_;            // ... and those of them with no reserve under way.
-  std::uint64_t assigns_made_ = 0;
-  std::optional<Turn> polling_for_;
-  TimePoint next_poll_;
-  bool is_telling_of_quit_ = false;
+  Session session_{*this, options_};
+  Answers answers_{*this};
+  Assigns assigns_{session_, answers_};
 };
 
 }  // namespace eventloop::beanstalk

@@ -2,58 +2,57 @@
 
 #include <sys/socket.h>
 
-#include <array>
-
-#include "eventloop/support/callback.hpp"
-#include "eventloop/support/errors.hpp"
+#include "eventloop/events/detail/piece.hpp"
 #include "eventloop/support/text.hpp"
 
 namespace eventloop::beanstalk {
 
 Connection::Connection(Fd socket, Duration reply_timeout)
-    : socket_(std::move(socket)), reply_timeout_(reply_timeout) {}
+    : socket_(std::move(socket), "commands"), reply_timeout_(reply_timeout) {}
 
 // More than a socket can hold would only be a second copy of the backlog.
 bool Connection::takes_more() const {
   constexpr std::size_t enough = std::size_t{1} << 20U;
-  return output_.size() < enough && (is_idle() || in_flight_.back().sequel == Request::NoSequel);
+  return socket_.unsent() < enough && (is_idle() || in_flight_.back().sequel == Request::NoSequel);
 }
 
 void Connection::send(Request request) {
-  output_.append(request.command.bytes);
-  detail::release(request.command.bytes);
+  // Small commands are copied together, to go out in one call. A large one is not worth copying.
+  std::string bytes = std::move(request.command.bytes);
+  bytes.size() < 16'384 ? socket_.write(bytes) : socket_.adopt(std::move(bytes));
   in_flight_.push_back(std::move(request));
 }
 
 // Silence counts from here and not from the last read: the time in between was ours.
 void Connection::write(TimePoint now) {
   if (!silent_since_ && !is_idle()) silent_since_ = now;
-  if (output_.empty()) return;
-  const ssize_t count = ::send(socket_.get(), output_.bytes().data(), output_.size(), MSG_NOSIGNAL);
-  if (count > 0) output_.take(static_cast<std::size_t>(count));
-  // A broken connection is left for read() to report, after the replies that did arrive.
-  if (count < 0 && errno != EAGAIN && errno != EINTR) output_ = {};
+  const std::size_t unsent_before = socket_.unsent();
+  // A broken connection is left for read() to report, after the replies that did arrive. Nothing
+  // may follow the gap: the server would take it for the rest of a body.
+  if (!socket_.flush()) {
+    socket_.discard();
+    ::shutdown(socket_.fd().get(), SHUT_WR);
+  }
   // Room in a socket that was full shows that the server is at work on a large body.
-  if (is_full_ && count > 0) silent_since_ = now;
-  is_full_ = !output_.empty();
+  if (is_full_ && socket_.unsent() < unsent_before) silent_since_ = now;
+  is_full_ = socket_.unsent() > 0;
 }
 
 void Connection::read(TimePoint now) {
   if (now < gather_until_) return;
-  std::array<char, detail::max_piece> buffer;
-  const ssize_t count = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
-  if (count > 0) {
-    input_.append({buffer.data(), static_cast<std::size_t>(count)});
+  const auto piece = detail::Piece::read(socket_.fd(), detail::Reading::Socket, "replies");
+  if (!piece) throw std::system_error(Error::ConnectionLost, piece.error().what());
+  if (piece.value().at_end()) throw std::system_error(Error::ConnectionLost, "closed");
+  const std::string_view bytes = piece.value().bytes();
+  if (!bytes.empty()) {
+    input_.append(bytes);
     handle_replies();
     silent_since_.reset();
     // The server sends each small reply by itself, and waking us for every one takes a quarter of
     // its time. So while many are still to come, they are left to gather for a moment.
-    if (count < 4096 && in_flight_.size() >= 64) {
+    if (bytes.size() < 4096 && in_flight_.size() >= 64) {
       gather_until_ = now + std::chrono::microseconds{200};
     }
-  } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-    throw std::system_error(Error::ConnectionLost,
-                            count == 0 ? "closed" : detail::errno_error("recv").what());
   } else if (now >= deadline()) {
     write(now);  // The server may be waiting for us, if our loop was held up in mid-body.
     if (now < deadline()) return;
@@ -69,6 +68,7 @@ void Connection::handle_replies() {
     Request& request = in_flight_.front();
     request.on_reply(wire::interpret(*request.command.verb, std::move(*reply)));
     in_flight_.pop_front();
+    has_answered_ = true;
   }
   input_.take(input_.size() - rest.size());
 }
@@ -76,9 +76,8 @@ void Connection::handle_replies() {
 // Reading goes on while we write: a server that cannot send its replies stops taking our commands.
 Next Connection::waits(TimePoint now) {
   Next next = now < gather_until_ ? Next::at(gather_until_)
-                                  : Next::when_readable(socket_) | Next::at(deadline());
-  if (!output_.empty()) next |= Next::when_writable(socket_);
-  return next;
+                                  : Next::when_readable(socket_.fd()) | Next::at(deadline());
+  return std::move(next) | socket_.when_writable();
 }
 
 TimePoint Connection::deadline() const {

@@ -8,10 +8,9 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 
 #include "eventloop/beanstalk/wire.hpp"
-#include "eventloop/core/next.hpp"
+#include "eventloop/events/detail/writer.hpp"
 #include "eventloop/support/byte_queue.hpp"
 
 namespace eventloop::beanstalk {
@@ -21,7 +20,7 @@ struct Request {
   enum Sequel { NoSequel, HasSequel };
 
   wire::Command command;
-  std::function<void(Result<wire::Reply>)> on_reply;  // Called exactly once. It runs no user code.
+  Callback<wire::Reply> on_reply;  // Called exactly once. It runs no user code.
   Sequel sequel = NoSequel;
   Duration server_waits{};     // How long the server may rightly take.
   std::optional<JobId> job{};  // The client refuses the request if this id has gone stale.
@@ -37,6 +36,7 @@ class Connection {
   Next waits(TimePoint now);
 
   bool is_idle() const { return in_flight_.empty(); }
+  bool has_answered() const { return has_answered_; }
   bool takes_more() const;
 
   // Answers every request in flight with this error.
@@ -46,12 +46,12 @@ class Connection {
   void handle_replies();
   TimePoint deadline() const;
 
-  Fd socket_;
+  detail::Writer socket_;
   Duration reply_timeout_;
   std::deque<Request> in_flight_;
-  detail::ByteQueue output_;
   bool is_full_ = false;  // The socket did not take all of the last write.
   detail::ByteQueue input_;
+  bool has_answered_ = false;
   TimePoint gather_until_;
   std::optional<TimePoint> silent_since_;  // While a reply is owed.
 };

@@ -18,6 +18,7 @@ class Category : public std::error_category {
       case Error::InternalError:  return "the server had an internal error; the outcome is unknown";
       case Error::Suspended:      return "the server, short of memory, has suspended the job";
       case Error::Unsupported:    return "this needs beanstalkd 1.12 or later";
+      case Error::NotRestored:    return "the server keeps the job suspended; is its disk full?";
       case Error::NoJob:          return "no job is ready";
       case Error::ConnectionLost: return "the connection was lost; the outcome is unknown";
       case Error::TimedOut:       return "the server did not answer in time; the outcome is unknown";

@@ -19,6 +19,7 @@ enum class Error {
   InternalError,
   Suspended,
   Unsupported,
+  NotRestored,
   NoJob,  // Never seen by a caller: assign() goes on waiting.
 
   // The connection has been closed, and the call may or may not have been carried out.

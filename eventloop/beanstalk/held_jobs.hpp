@@ -1,12 +1,11 @@
 // The jobs that a client has been assigned. When a connection is lost their ids go stale: a
 // restarted server counts from 1 again, so "delete 1" could hit any job.
 //
-//   const JobId id = held.take(id_on_server, body);
+//   const Job job = held.take(id_on_server, body);
 //   held.connection_lost();
-//   held.is_stale(id);  // True, unless that same job is assigned to us again.
+//   held.is_stale(job.id);  // True, unless that same job is assigned to us again.
 #pragma once
 
-#include <string_view>
 #include <unordered_map>
 
 #include "eventloop/beanstalk/types.hpp"
@@ -15,16 +14,16 @@ namespace eventloop::beanstalk {
 
 class HeldJobs {
  public:
-  // Gives the id for the caller to use. That is the server's, unless the caller may still be using
-  // the same number for a different job, which it held when a connection was lost.
-  JobId take(JobId on_server, std::string_view body) {
-    const std::size_t hash = std::hash<std::string_view>{}(body);
+  // The job's id is the server's, unless the caller may still be using the same number for a
+  // different job, which it held when a connection was lost.
+  Job take(JobId on_server, std::string body) {
+    const std::size_t hash = std::hash<std::string>{}(body);
     JobId id = on_server;
     while (lost_.contains(id) && lost_.at(id) != hash) id += JobId{1} << 48U;
     if (id != on_server) aliases_[id] = on_server;
     lost_.erase(id);
     held_[id] = hash;
-    return id;
+    return {id, std::move(body)};
   }
 
   void give_back(JobId id) { held_.erase(id); }

@@ -5,14 +5,19 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <variant>
 
+#include "eventloop/support/result.hpp"
 #include "eventloop/support/time.hpp"
 
 namespace eventloop::beanstalk {
+
+template <class T>
+using Callback = std::function<void(Result<T>)>;
 
 using JobId = std::uint64_t;
 

@@ -120,7 +120,8 @@ Result<Reply> interpret(const Verb& verb, Reply reply) {
       {"JOB_TOO_BIG", Error::JobTooBig},     {"DRAINING", Error::Draining},
       {"OUT_OF_MEMORY", Error::OutOfMemory}, {"INTERNAL_ERROR", Error::InternalError},
       {"BURIED", Error::Suspended},          {"UNKNOWN_COMMAND", Error::Unsupported},
-      {"TIMED_OUT", Error::NoJob},           {"DEADLINE_SOON", Error::NoJob}};
+      {"TIMED_OUT", Error::NoJob},           {"DEADLINE_SOON", Error::NoJob},
+      {"BAD_FORMAT", Error::Unsupported}};
   if (reply.word == verb.success) return reply;
   const bool fits =
       is_one_of(verb.refusals, reply.word) || is_one_of("OUT_OF_MEMORY INTERNAL_ERROR", reply.word);

@@ -6,13 +6,11 @@
 //   wire::take_reply(input)                               // Nothing, until more has arrived.
 #pragma once
 
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
 #include "eventloop/beanstalk/error.hpp"
 #include "eventloop/beanstalk/types.hpp"
-#include "eventloop/support/result.hpp"
 
 namespace eventloop::beanstalk::wire {
 
@@ -28,7 +26,6 @@ inline constexpr Verb use{"use", "USING"};
 inline constexpr Verb watch{"watch", "WATCHING"};
 inline constexpr Verb ignore{"ignore", "WATCHING", "NOT_IGNORED"};
 inline constexpr Verb reserve{"reserve-with-timeout", "RESERVED", "TIMED_OUT DEADLINE_SOON"};
-inline constexpr Verb reserve_job{"reserve-job", "RESERVED", "NOT_FOUND UNKNOWN_COMMAND"};
 inline constexpr Verb delete_job{"delete", "DELETED", "NOT_FOUND"};
 inline constexpr Verb touch{"touch", "TOUCHED", "NOT_FOUND"};
 inline constexpr Verb release{"release", "RELEASED", "NOT_FOUND BURIED"};
@@ -46,6 +43,10 @@ inline constexpr Verb stats_job{"stats-job", "OK", "NOT_FOUND"};
 inline constexpr Verb stats_tube{"stats-tube", "OK", "NOT_FOUND"};
 inline constexpr Verb stats{"stats", "OK"};
 inline constexpr Verb quit{"quit", ""};  // The server just closes the connection.
+
+// Before 1.12 a server takes this for a "reserve" with rubbish after it, and says BAD_FORMAT.
+inline constexpr Verb reserve_job{"reserve-job", "RESERVED",
+                                  "NOT_FOUND UNKNOWN_COMMAND BAD_FORMAT"};
 
 // Arguments. These throw std::invalid_argument for what the server would refuse: after a bad "put"
 // line it runs the body as commands, and a CRLF in a name would start a second command.

@@ -85,6 +85,63 @@ TEST_F(FaultyServer, FailingToRestoreAQueueClosesTheConnection) {
   EXPECT_EQ(put_answered_by("OUT_OF_MEMORY\r\n").code(), Error::ConnectionLost);
 }
 
+// As beanstalkd does when its binlog's disk is full. A job that it cannot kick may go to the back.
+TEST_F(FaultyServer, RestoreFailsWhenAJobThatCouldNotBeKickedComesUpAgain) {
+  const Answer<std::size_t> restored;
+  client->restore(10, restored);
+  for (const char* reply : {"FOUND 1 0\r\n\r\n", "NOT_FOUND\r\n", "FOUND 2 0\r\n\r\n",
+                            "NOT_FOUND\r\n", "FOUND 1 0\r\n\r\n"}) {
+    await_commands();
+    ::put(peer, reply);
+  }
+  loop.run();
+  EXPECT_EQ(restored.code(), Error::NotRestored);
+  EXPECT_THAT(restored.error().what(), HasSubstr("restore job 1"));
+}
+
+TEST_F(FaultyServer, OneTooOldForReserveJobSaysSoAndKeepsTheConnection) {
+  const Answer<Job> job;
+  client->reserve_job(1, job);
+  await_commands();
+  ::put(peer, "BAD_FORMAT\r\n");
+  loop.run();
+  EXPECT_EQ(job.code(), Error::Unsupported);
+  EXPECT_FALSE(was_hung_up_on());
+}
+
+TEST_F(FaultyServer, OneThatHangsUpAtOnceIsTriedLessAndLessOftenUntilItAnswers) {
+  ::fcntl(listener.socket.get(), F_SETFL, O_NONBLOCK);
+  EventLoop fast{Time::Virtual};
+  const auto eager = fast.add<beanstalk::Client>(listener.address);
+  std::vector<long> tenths_of_a_second;
+  for (const bool answers : {false, false, false, true, false}) {
+    const Answer<JobId> answer;
+    eager->queue("x", answer);
+    for (peer.close(); !peer.is_open(); fast.step(1ms)) {
+      peer = Fd{::accept(listener.socket.get(), nullptr, nullptr)};
+    }
+    tenths_of_a_second.push_back(elapsed(fast) / 100ms);
+    if (answers) ::put(peer, "INSERTED 1\r\n");
+    ::shutdown(peer.get(), SHUT_WR);
+    fast.run();
+    fast.step();
+  }
+  EXPECT_THAT(tenths_of_a_second, ElementsAre(0, 1, 3, 7, 8));
+}
+
+TEST(AbsentServer, IsTriedAgainAfterAPauseThatGrowsToTwoSeconds) {
+  const TempDir dir;
+  EventLoop loop{Time::Virtual};
+  const auto client =
+      loop.add<beanstalk::Client>(beanstalk::Options{.unix_socket = dir.path("no")});
+  std::vector<long> tenths_of_a_second;
+  while (tenths_of_a_second.size() < 8) {
+    client->queue("x", [&](const auto&) { tenths_of_a_second.push_back(elapsed(loop) / 100ms); });
+    loop.run();
+  }
+  EXPECT_THAT(tenths_of_a_second, ElementsAre(0, 1, 3, 7, 15, 31, 51, 71));
+}
+
 TEST_F(FaultyServer, AnAssignAsksOnceMoreWhenItsTimeIsUp) {
   EventLoop fast{Time::Virtual};
   const Answer<MaybeJob> answer;

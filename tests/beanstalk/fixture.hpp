@@ -54,6 +54,11 @@ struct WithClient : testing::Test {
     return ask<Stats>([&](auto then) { client->get_server_stats(then); }).value();
   }
 
+  // Ends a client that the test had no use for, which the loop would otherwise remark on.
+  void TearDown() override {
+    if (client) client->cancel();
+  }
+
   EventLoop loop;
   std::shared_ptr<beanstalk::Client> client;
 };

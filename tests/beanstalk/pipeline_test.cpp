@@ -97,6 +97,42 @@ TEST_F(Waiting, QuitAnswersItAndLetsALastJobBeFinished) {
   EXPECT_EQ(too_late.code(), Error::Quitting);
 }
 
+TEST_F(Waiting, WindingDownAnswersItAndEveryOtherCallAndEndsTheClient) {
+  const Answer<Job> starved;
+  client->assign(starved);
+  client->select_queue("other");
+  const std::vector<Answer<JobId>> puts(100);
+  for (const auto& answer : puts) client->queue("x", answer);
+  loop.wind_down();
+  loop.run();
+  EXPECT_EQ(starved.code(), Error::Quitting);
+  EXPECT_EQ(puts.back().value(), 100U);
+  EXPECT_FALSE(client->active());
+}
+
+TEST_F(Waiting, AfterWindingDownAnEventThatEndsLaterCanStillFinishItsJob) {
+  struct Slow : Probe {
+    using Probe::Probe;
+    void wind_down() override {}
+  };
+  put("work");
+  const Job job = take();
+  const Answer<Job> starved;
+  const Answer<void> finished;
+  client->assign(starved);
+  int passes_since = 0;
+  loop.add<Slow>(Steps{.tick =
+                           [&](Event&) {
+                             if (starved.arrived()) ++passes_since;
+                             return passes_since < 10 ? Next::again() : Next::done();
+                           },
+                       .trigger = [&] { client->finish(job.id, finished); }});
+  loop.wind_down();
+  loop.run();
+  EXPECT_FALSE(finished.code());
+  EXPECT_FALSE(client->active());
+}
+
 TEST_F(Reconnecting, AKilledServerFailsEveryPendingCallOnceAndNoneIsResent) {
   const std::vector<Answer<Job>> assigns(2);
   for (const auto& answer : assigns) client->assign(answer);
