@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
-
+#include "eventloop/events/detail/piece.hpp"
 #include "eventloop/process/detail/pipe.hpp"
-#include "eventloop/process/fork.hpp"
+#include "eventloop/process/detail/stdio_buffers.hpp"
 
 namespace eventloop::detail {
 namespace {
@@ -17,12 +16,12 @@ constexpr std::string_view success = "ready";
 // _exit(), because destructors here would undo what the daemon is still using.
 [[noreturn]] void wait_for_report_and_exit(const Fd& pipe) {
   std::string report;
-  std::array<char, 4096> buffer{};
-  while (const ssize_t count = ::read(pipe.get(), buffer.data(), buffer.size())) {
-    if (count > 0) report.append(buffer.data(), static_cast<std::size_t>(count));
-    if (report == success) ::_exit(EXIT_SUCCESS);
-    if (count < 0 && errno != EINTR) break;
+  while (report != success) {
+    const Result<Piece> piece = Piece::read(pipe, Reading::Plain, "the daemon's report");
+    if (!piece || piece.value().at_end()) break;
+    report += piece.value().bytes();
   }
+  if (report == success) ::_exit(EXIT_SUCCESS);
   write_all(STDERR_FILENO, report.empty() ? "the daemon ended during start-up\n" : report);
   ::_exit(EXIT_FAILURE);
 }

@@ -1,62 +1,83 @@
-// A Daemon's tasks and workers. Its life cycle is in daemon.cpp.
+#include "eventloop/daemon/children.hpp"
 
+#include <algorithm>
 #include <sstream>
 
-#include "eventloop/daemon/daemon.hpp"
+namespace eventloop::detail {
 
-namespace eventloop {
-
-using namespace std::chrono_literals;
-
-std::shared_ptr<ProcessEvent> Daemon::start_task(Program task, ProcessEvent::Callback callback) {
-  if (!callback) callback = [this](const Result<ProcessOutput>& result) { log_failure(result); };
-  std::erase_if(tasks_, [](const auto& old) { return !old->active(); });
-  tasks_.push_back(running_loop().add<ProcessEvent>(std::move(task), std::move(callback)));
-  return tasks_.back();
+std::shared_ptr<ProcessEvent> Children::start_task(EventLoop& loop, Program program,
+                                                   ProcessEvent::Callback callback) {
+  // Tidying at every start would make a burst of tasks take quadratic time.
+  if (tasks_.size() >= tasks_to_tidy_at_) {
+    std::erase_if(tasks_, [](const auto& old) { return !old->active(); });
+    tasks_to_tidy_at_ = 2 * tasks_.size();
+  }
+  const auto task = std::make_shared<std::shared_ptr<ProcessEvent>>();  // For its own callback.
+  *task = loop.add<ProcessEvent>(
+      std::move(program), [this, task, theirs = std::move(callback)](Result<ProcessOutput> result) {
+        const bool was_killed = result && result.value().status.signal == SIGKILL;
+        if (was_killed && stopped_.contains(*task)) log_.write("cut off: " + (*task)->describe());
+        if (theirs) return theirs(std::move(result));
+        report(**task, result);
+      });
+  return tasks_.emplace_back(*task);
 }
 
-void Daemon::log_failure(const Result<ProcessOutput>& task) {
-  if (!task) return log(std::string{"a task failed: "} + task.error().what());
-  if (task.value().status.ok() || is_shutting_down()) return;
-  std::istringstream errors{task.value().err};
-  for (std::string line; std::getline(errors, line);) log("[task] " + line);
-  log("a task failed: " + to_string(task.value().status));
+void Children::report(const ProcessEvent& task, const Result<ProcessOutput>& result) {
+  if (!result) return log_.write(std::string{"a task failed: "} + result.error().what());
+  const ProcessOutput& output = result.value();
+  if (output.cut_short) log_.write("cut off: what " + task.describe() + " left running");
+  if (output.status.ok()) return;
+  std::istringstream errors{output.err};
+  for (std::string line; std::getline(errors, line);) log_.write("[task] " + line);
+  const bool was_told_to = task.stopping() && !output.cut_short;
+  log_.write((was_told_to ? "a task was stopped: " : "a task failed: ") + to_string(output.status));
 }
 
-std::shared_ptr<SupervisorEvent> Daemon::start_workers(SupervisorOptions options,
-                                                       SupervisorEvent::Callback callback) {
+// The user's callbacks are guarded, or an exception would leave the workers no grace.
+std::shared_ptr<SupervisorEvent> Children::start_workers(EventLoop& loop, SupervisorOptions options,
+                                                         SupervisorEvent::Callback callback,
+                                                         bool output_goes_to_log) {
   options.stop_on_signals = false;  // The on_shutdown listeners come first.
-  // Their callbacks are guarded, or an exception would leave the workers no grace.
-  options.on_exit = [this, announce = std::exchange(options.announce, false),
-                     theirs = std::move(options.on_exit)](const WorkerExit& exit) {
-    if (announce && detail::is_news(exit, is_shutting_down())) {
-      log("worker " + exit.name + ' ' + to_string(exit));
-    }
-    if (theirs) guarded([&] { theirs(exit); });
+  options.on_exit = [this, theirs = std::move(options.on_exit)](const WorkerExit& exit) {
+    if (theirs) guarded_([&] { theirs(exit); });
   };
-  if (options.on_line || (in_background_ && options.output == Output::Forward)) {
+  options.on_announce = [this, theirs = std::move(options.on_announce)](const std::string& name,
+                                                                        const std::string& text) {
+    if (theirs) return guarded_([&] { theirs(name, text); });
+    log_.write("worker " + name + ' ' + text);
+  };
+  if (options.on_line || (output_goes_to_log && options.output == Output::Forward)) {
     options.on_line = [this, theirs = std::move(options.on_line)](
                           const std::string& name, Stream stream, std::string_view line) {
-      if (theirs) return guarded([&] { theirs(name, stream, line); });
-      log('[' + name + "] " + std::string{line});  // Our own stdout is /dev/null.
+      if (theirs) return guarded_([&] { theirs(name, stream, line); });
+      log_.write('[' + name + "] " + std::string{line});
     };
   }
-  const std::size_t wanted = callback ? 0 : options.workers.size();
   std::erase_if(supervisors_, [](const auto& old) { return !old->active(); });
-  supervisors_.push_back(
-      running_loop().add<SupervisorEvent>(std::move(options), std::move(callback)));
-  // A worker did not launch, and an exception is on its way: the launcher should wait for that.
-  if (supervisors_.back()->running() < wanted) start_up_is_doomed_ = true;
-  return supervisors_.back();
+  return supervisors_.emplace_back(
+      loop.add<SupervisorEvent>(std::move(options), std::move(callback)));
 }
 
-std::vector<std::shared_ptr<Event>> Daemon::stop_children() {
-  const bool skip_grace = stop_signals_heard_ > 1;
-  for (const auto& task : tasks_) task->stop(skip_grace ? 0s : task_grace_);
-  for (const auto& workers : supervisors_) skip_grace ? workers->stop(0s) : workers->stop();
-  std::vector<std::shared_ptr<Event>> children{tasks_.begin(), tasks_.end()};
-  children.insert(children.end(), supervisors_.begin(), supervisors_.end());
-  return children;
+void Children::stop(Duration task_grace) {
+  for (const auto& task : tasks_) {
+    task->keep_loop_alive(true);
+    if (stopped_.insert(task).second) task->stop(task_grace);
+  }
+  for (const auto& supervisor : supervisors_) {
+    supervisor->keep_loop_alive(true);
+    if (stopped_.insert(supervisor).second) supervisor->stop();
+  }
 }
 
-}  // namespace eventloop
+void Children::kill() {
+  for (const auto& task : tasks_) task->stop(Duration::zero());
+  for (const auto& supervisor : supervisors_) supervisor->stop_now();
+}
+
+bool Children::are_stopping() const {
+  return std::any_of(stopped_.begin(), stopped_.end(),
+                     [](const auto& child) { return child->active(); });
+}
+
+}  // namespace eventloop::detail

@@ -2,8 +2,13 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <csignal>
 
+#include "eventloop/daemon/rerun.hpp"
+#include "eventloop/events/detail/signals.hpp"
+#include "eventloop/support/callback.hpp"
 #include "eventloop/support/text.hpp"
 
 namespace eventloop {
@@ -25,40 +30,47 @@ int Daemon::run() {
   guarded([&] { prepare_process(); });
   if (loop_) {
     guarded([&] { loop_->run([&] { start_up(); }); });  // Until shutdown(), or an exception.
-    wind_down();
-    ending_ == Ending::Restart ? restart() : tear_down_plugins();
+    shut_down_in_order();
   }
-  loop_.reset();
-  log_.stop_sharing_stderr();
-  pid_file_.reset();
-  launcher_ = {};
-  process_with_a_daemon = 0;
+  leave_process();
   return exit_code_;
 }
 
+// ---- Starting.
+
 // Whatever can fail is tried before going to the background, while there is a terminal to tell.
 void Daemon::prepare_process() {
-  std::optional<Fd> handover = detail::Rerun::take_handover();
-  if (restart_interval_ > 0s) rerun_.emplace();
-  log_.open();
-  if (!pid_path_.empty()) pid_file_.emplace(pid_path_, handover ? std::move(*handover) : Fd{});
+  std::optional<Fd> handover = detail::take_handover();
+  log_->open();
+  if (!pid_path_.empty()) {
+    pid_file_ =
+        std::make_unique<detail::PidFile>(pid_path_, handover ? std::move(*handover) : Fd{});
+  }
   if (in_background_ && !handover) {
     launcher_ = detail::go_to_background();
     process_with_a_daemon = ::getpid();
-    log_.open();
+    log_->open();
     if (pid_file_) pid_file_->write_our_pid();
   }
   if (in_background_) detail::let_go_of_terminal_and_directory();
-  in_background_ ? log_.replace_stderr_with_syslog() : log_.share_stderr();
+  in_background_ ? log_->replace_stderr_with_syslog() : log_->share_stderr();
   loop_.emplace();
 }
 
 void Daemon::start_up() {
+  log_->send_backlog_from(*loop_);
+  signals_ = add<detail::SignalWatch>([this](int signal) { hear(signal); });
   // SIGPIPE and SIGXFSZ are watched only so that a failed write is an error and not our death.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {
-    watch(signal);
+    signals_->watch(signal);
   }
-  for (const SignalListener& listener : signal_listeners_) watch(*listener.signals.begin());
+  for (int signal = 1; signal < NSIG; ++signal) {
+    const bool would_kill_us = detail::ends_a_process(signal) && detail::has_default_action(signal);
+    if (would_kill_us) signals_->watch(signal);
+  }
+  for (const SignalListener& listener : signal_listeners_) {
+    if (listener.only) signals_->watch(*listener.only);
+  }
 
   for (auto& plugin : std::exchange(plugins_to_set_up_, {})) add_plugin(std::move(plugin));
   initialize();
@@ -73,12 +85,14 @@ void Daemon::start_up() {
     beat_ = add<IntervalEvent>(std::max<Duration>(interval_, 1ns), [this] { execute_once(); });
     execute_once();
   });
-  if (!rerun_) return;
+  if (restart_interval_ == 0s) return;
   loop_->add<TimerEvent>(restart_interval_, [this] {
     if (ending_ == Ending::NotYet) ending_ = Ending::Restart;
     loop_->quit();
   });
 }
+
+// ---- Running.
 
 void Daemon::execute_once() {
   if (is_shutting_down()) return beat_->cancel();
@@ -91,68 +105,147 @@ void Daemon::execute_once() {
                detail::to_text(interval_));
 }
 
-void Daemon::watch(int signal) {
-  if (::sigismember(&watched_signals_, signal) == 1) return;
-  loop_->add<SignalEvent>(signal, [this, signal] { hear(signal); });
-  ::sigaddset(&watched_signals_, signal);
-}
-
 void Daemon::hear(int signal) {
-  if (signal == SIGINT || signal == SIGTERM) {
+  if (asks_us_to_stop(signal)) {
+    const bool is_usual = signal == SIGINT || signal == SIGTERM;
+    const bool is_news = !is_usual && ending_ != Ending::Stop;
+    if (is_news) log("shutting down on " + detail::signal_name(signal));
+    // A timer's or a limit's signal repeats by itself, which is no sign of impatience.
+    if ((is_usual || signal == SIGQUIT) && ++stop_signals_heard_ > 1) children_.kill();
     shutdown();
-    if (++stop_signals_heard_ > 1) stop_children();
   }
   try {
-    if (signal == SIGHUP) log_.open();
+    if (signal == SIGHUP) log_->open();
   } catch (const std::system_error& error) {
     log(error.what());
   }
   for (const SignalListener& listener : signal_listeners_) {
-    if (listener.signals.contains(signal)) listener.call(signal);
+    const bool wants_it = listener.only ? listener.only == signal : detail::ends_a_process(signal);
+    if (wants_it) guarded([&] { listener.call(signal); });
   }
 }
+
+bool Daemon::asks_us_to_stop(int signal) const {
+  if (signal == SIGINT || signal == SIGTERM) return true;
+  if (signal == SIGHUP || signal == SIGUSR1 || signal == SIGUSR2) return false;
+  for (const SignalListener& listener : signal_listeners_) {
+    if (listener.only == signal) return false;
+  }
+  const bool has_a_signal_event = detail::listeners_for(signal) > 1;
+  return detail::ends_a_process(signal) && !has_a_signal_event;
+}
+
+std::shared_ptr<ProcessEvent> Daemon::start_task(Program task, ProcessEvent::Callback callback) {
+  return children_.start_task(running_loop(), std::move(task), std::move(callback));
+}
+
+std::shared_ptr<SupervisorEvent> Daemon::start_workers(SupervisorOptions options,
+                                                       SupervisorEvent::Callback callback) {
+  const std::size_t wanted = callback ? 0 : options.workers.size();
+  auto supervisor = children_.start_workers(running_loop(), std::move(options), std::move(callback),
+                                            in_background_);  // There our stdout is /dev/null.
+  // A worker did not launch, and an exception is on its way: the launcher should wait for that.
+  if (supervisor->running() < wanted) start_up_is_doomed_ = true;
+  return supervisor;
+}
+
+// ---- Ending.
 
 void Daemon::shutdown() {
   ending_ = Ending::Stop;
   if (loop_) loop_->quit();
 }
 
-// The loop goes on turning meanwhile: it reads the children's last output, and hears more signals.
-void Daemon::wind_down() {
+void Daemon::shut_down_in_order() {
   if (ending_ == Ending::NotYet) shutdown();  // User code has called the loop's quit().
   debug(1, "shutting down");
   for (const auto& listener : shutdown_listeners_) call_in_loop(listener);
-  for (const std::shared_ptr<Event>& child : stop_children()) {
-    child->keep_loop_alive(true);
-    while (child->active()) guarded([&] { loop_->step(); });
-  }
-}
+  finish_work();
+  guarded([&] { loop_->step(0s); });  // Cleans up what was cancelled, while the plugins are there.
+  const bool all_ended = loop_->pending().empty();
 
-// The loop must not turn after this: a plugin's events and listeners would outlive its tear-down.
-void Daemon::tear_down_plugins() {
+  // The loop turns again only for work that a tear-down begins, such as a client's quit().
   for (const auto& plugin : plugins_) call_in_loop([&] { plugin->tear_down(*this); });
+  signal_listeners_.clear();  // Some may be a plugin's.
+  if (all_ended) finish_work();
+  for (const std::string& name : loop_->pending()) report_error("cut off: " + name);
 }
 
-// A blocked signal waits, even across execve(), until the new program watches it. So none is lost
-// in between, and none meets the default action, which for SIGHUP is death.
-void Daemon::restart() {
-  ::pthread_sigmask(SIG_BLOCK, &watched_signals_, nullptr);
-  guarded([&] { loop_->step(0s); });  // Hears those that came before the block.
-  tear_down_plugins();
-
-  sigset_t waiting;
-  ::sigpending(&waiting);
-  const bool told_to_stop =
-      ::sigismember(&waiting, SIGINT) == 1 || ::sigismember(&waiting, SIGTERM) == 1;
-  if (ending_ == Ending::Restart && !told_to_stop) {
-    debug(1, "restarting");
-    loop_.reset();
-    log_.stop_sharing_stderr();
-    const Fd none;
-    guarded([&] { rerun_->execute(pid_file_ ? pid_file_->file() : none); });
+// Turns the loop until all work has ended, or the grace has. Callbacks may begin more, so each pass
+// winds down what is new.
+void Daemon::finish_work() {
+  const TimePoint end_of_grace = detail::after(loop_->now(), task_grace_);
+  TimePoint deadline = end_of_grace;
+  children_.stop(task_grace_);
+  while (true) {
+    guarded([&] { loop_->wind_down(); });
+    if (loop_->pending().empty()) return;
+    const TimePoint now = loop_->now();
+    if (children_.are_stopping()) {
+      // They end in any case, by SIGKILL. What their callbacks then begin needs a moment too.
+      guarded([&] { loop_->step(); });
+      deadline = std::max(deadline, loop_->now() + 1s);
+    } else if (now < deadline && stop_signals_heard_ < 2) {
+      guarded([&] { loop_->step(deadline - now); });
+    } else {
+      return;
+    }
+    if (loop_->now() < end_of_grace && stop_signals_heard_ < 2) children_.stop(task_grace_);
   }
-  ::pthread_sigmask(SIG_UNBLOCK, &watched_signals_, nullptr);
 }
+
+void Daemon::leave_process() {
+  if (ending_ == Ending::Restart) debug(1, "restarting");
+  loop_.reset();
+  log_->finish(std::max<Duration>(task_grace_, 1s), [this] {
+    return signals_ &&
+           stop_signals_heard_ + signals_->unheard(SIGINT) + signals_->unheard(SIGTERM) > 1;
+  });
+  if (log_->has_lost_entries()) exit_code_ = EXIT_FAILURE;
+  if (ending_ == Ending::Restart) detail::rerun_at_exit({std::move(pid_file_), signals_, log_});
+  pid_file_.reset();
+  signals_.reset();
+  launcher_ = {};
+  process_with_a_daemon = 0;
+}
+
+// ---- Listeners and plugins.
+
+Daemon& Daemon::on_init(std::function<void()> listener) {
+  if (state_ > State::Starting) throw std::logic_error("start-up is over: call on_init() earlier");
+  init_listeners_.push_back(detail::required(std::move(listener)));
+  return *this;
+}
+
+Daemon& Daemon::on_signal(std::function<void(int)> listener) {
+  signal_listeners_.push_back({std::nullopt, detail::required(std::move(listener))});
+  return *this;
+}
+
+Daemon& Daemon::on_signal(int signal, std::function<void(int)> listener) {
+  if (signals_) signals_->watch(signal);
+  signal_listeners_.push_back({signal, detail::required(std::move(listener))});
+  return *this;
+}
+
+Daemon& Daemon::on_shutdown(std::function<void()> listener) {
+  shutdown_listeners_.push_back(detail::required(std::move(listener)));
+  return *this;
+}
+
+Daemon& Daemon::add_plugin(std::shared_ptr<Plugin> plugin) {
+  if (!plugin) throw std::invalid_argument("the plugin is null: use std::make_shared");
+  if (state_ > State::Starting) throw std::logic_error("start-up is over: add plugins earlier");
+  if (state_ == State::New) {
+    plugins_to_set_up_.push_back(std::move(plugin));
+  } else {
+    plugin->set_up(*this);
+    plugins_.push_front(std::move(plugin));
+  }
+  return *this;
+}
+
+// ---- Helpers.
 
 void Daemon::debug(int level, std::string_view message) {
   if (debug_ && level <= debug_level_) log(message);
@@ -162,12 +255,15 @@ void Daemon::guarded(const std::function<void()>& action) {
   try {
     action();
   } catch (...) {
-    const std::string why = detail::current_exception_text();
-    log_.write("error: " + why, true);
-    launcher_.report_failure(why);
-    exit_code_ = EXIT_FAILURE;
+    report_error(detail::current_exception_text());
     shutdown();
   }
+}
+
+void Daemon::report_error(const std::string& why) {
+  log_->write("error: " + why, true);
+  launcher_.report_failure(why);
+  exit_code_ = EXIT_FAILURE;
 }
 
 EventLoop& Daemon::running_loop() {

@@ -7,12 +7,11 @@
 #pragma once
 
 #include <list>
-#include <set>
 
 #include "eventloop/daemon/background.hpp"
-#include "eventloop/daemon/log.hpp"
+#include "eventloop/daemon/children.hpp"
 #include "eventloop/daemon/pid_file.hpp"
-#include "eventloop/daemon/rerun.hpp"
+#include "eventloop/daemon/signal_watch.hpp"
 #include "eventloop/eventloop.hpp"
 
 namespace eventloop {
@@ -39,9 +38,9 @@ class Daemon {
     return choose(pid_path_, rooted(path));
   }
   Daemon& set_log_file(const std::filesystem::path& path) {
-    return choose(log_.path, rooted(path));
+    return choose(log_->path, rooted(path));
   }
-  Daemon& set_verbose(bool copy_log_to_stderr) { return choose(log_.verbose, copy_log_to_stderr); }
+  Daemon& set_verbose(bool copy_log_to_stderr) { return choose(log_->verbose, copy_log_to_stderr); }
   Daemon& set_debug(bool on) { return choose(debug_, on); }
   Daemon& set_debug_level(int highest_logged) { return choose(debug_level_, highest_logged); }
   Daemon& set_auto_restart_interval(Delay time) { return choose(restart_interval_, time); }
@@ -49,15 +48,16 @@ class Daemon {
 
   // Listeners are called in the order added.
   Daemon& on_init(std::function<void()> listener);
-  Daemon& on_signal(std::function<void(int)> listener);  // INT, TERM, HUP, USR1 and USR2.
+  Daemon& on_signal(std::function<void(int)> listener);  // Those that would end a process.
   Daemon& on_signal(int signal, std::function<void(int)> listener);
   Daemon& on_shutdown(std::function<void()> listener);
   Daemon& add_plugin(std::shared_ptr<Plugin> plugin);  // Before run(), or in initialize().
 
-  // Returns the exit code: 0 after a graceful end, 1 after an error. It can be called once.
+  // Returns the exit code: 0 after a graceful end, 1 after an error or lost work. It can be called
+  // once. It also returns for an auto-restart, which then happens when the program exits.
   int run();
 
-  // No further execute(). Then the on_shutdown listeners run, and the children are stopped.
+  // No further execute(). Then the on_shutdown listeners run, and the loop is wound down.
   void shutdown();
   bool is_shutting_down() const { return ending_ != Ending::NotYet; }
 
@@ -67,7 +67,7 @@ class Daemon {
                                                  SupervisorEvent::Callback callback = nullptr);
 
   // These work in a task or worker that is a Fork, too.
-  void log(std::string_view message) { log_.write(message); }
+  void log(std::string_view message) { log_->write(message); }
   void debug(int level, std::string_view message);
 
   std::uint64_t iterations() const { return iterations_; }  // 1 during the first execute().
@@ -81,7 +81,7 @@ class Daemon {
   enum class Ending { NotYet, Restart, Stop };
 
   struct SignalListener {
-    std::set<int> signals;
+    std::optional<int> only;
     std::function<void(int)> call;
   };
 
@@ -99,15 +99,14 @@ class Daemon {
   void prepare_process();
   void start_up();
   void execute_once();
-  void watch(int signal);
   void hear(int signal);
-  void wind_down();
-  std::vector<std::shared_ptr<Event>> stop_children();
-  void tear_down_plugins();
-  void restart();
+  bool asks_us_to_stop(int signal) const;
+  void shut_down_in_order();
+  void finish_work();
+  void leave_process();
+  void report_error(const std::string& why);
   void guarded(const std::function<void()>& action);  // An exception is logged, and ends us.
   void call_in_loop(const std::function<void()>& action);
-  void log_failure(const Result<ProcessOutput>& task);
   EventLoop& running_loop();
 
   Duration interval_ = std::chrono::seconds{1};  // Start to start.
@@ -128,18 +127,18 @@ class Daemon {
   State state_ = State::New;
   Ending ending_ = Ending::NotYet;
   std::uint64_t iterations_ = 0;
-  int stop_signals_heard_ = 0;
+  unsigned stop_signals_heard_ = 0;
   bool start_up_is_doomed_ = false;
   int exit_code_ = 0;
 
-  detail::Log log_;
+  // These three outlive the daemon when it restarts.
+  std::shared_ptr<detail::Log> log_ = std::make_shared<detail::Log>();
+  std::unique_ptr<detail::PidFile> pid_file_;
+  std::shared_ptr<detail::SignalWatch> signals_;
+
   detail::Launcher launcher_;
-  std::optional<detail::PidFile> pid_file_;
-  std::optional<detail::Rerun> rerun_;
-  sigset_t watched_signals_{};
+  detail::Children children_{*log_, [this](const auto& action) { guarded(action); }};
   std::shared_ptr<Event> beat_;
-  std::vector<std::shared_ptr<ProcessEvent>> tasks_;
-  std::vector<std::shared_ptr<SupervisorEvent>> supervisors_;
   std::optional<EventLoop> loop_;
 };
 

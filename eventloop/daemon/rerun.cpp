@@ -1,39 +1,123 @@
 #include "eventloop/daemon/rerun.hpp"
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 #include <sstream>
+#include <thread>
 
-#include "eventloop/process/fork.hpp"
+#include "eventloop/process/detail/stdio_buffers.hpp"
 
 namespace eventloop::detail {
 namespace {
-constexpr const char* handover_variable = "EVENTLOOP_HANDOVER";  // "PID DESCRIPTOR"
+
+// Its value is "PID DESCRIPTOR". One build writes it and the next reads it, so it cannot change.
+constexpr const char* handover_variable = "EVENTLOOP_HANDOVER";
+
+std::set<int> open_descriptors() {
+  std::set<int> numbers;
+  std::error_code no_proc;
+  for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/fd", no_proc}) {
+    numbers.insert(std::stoi(entry.path().filename()));
+  }
+  std::erase_if(numbers, [](int number) { return ::fcntl(number, F_GETFD) < 0; });  // The list's.
+  return numbers;
 }
 
-Rerun::Rerun() {
+struct Rerun {
+  // The path as it was given to execve(), with its links unresolved: a deploy may switch one.
+  std::string program = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));  // NOLINT(*-to-ptr)
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;
+  std::string directory;
+  std::set<int> descriptors = open_descriptors();
+
+  pid_t wanted_by = 0;  // A pid and not a bool, or a forked child's exit() would do it too.
+  Handover handover;
+};
+
+Rerun* rerun = nullptr;  // Never destroyed: it is needed after the static objects have gone.
+
+// Runs before main() and before any static object is made, so nothing has been changed yet.
+[[gnu::constructor(101)]] void note_how_we_were_started() {
+  rerun = new Rerun;
   std::ifstream command_line{"/proc/self/cmdline"};
-  for (std::string word; std::getline(command_line, word, '\0');) arguments_.push_back(word);
+  for (std::string word; std::getline(command_line, word, '\0');) rerun->arguments.push_back(word);
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view{*entry}.starts_with(handover_variable)) {
+      rerun->environment.emplace_back(*entry);
+    }
+  }
+  // Unlike getcwd(), this keeps the links that the shell came by.
+  char* const directory = ::get_current_dir_name();
+  rerun->directory = directory != nullptr ? directory : "/";
+  std::free(directory);
 }
 
-void Rerun::execute(const Fd& keep) const {
-  std::vector<char*> argv;
-  for (const std::string& word : arguments_) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
-  std::filesystem::current_path(directory_);  // Relative paths must mean what they meant before.
-
-  const std::string handover = std::to_string(::getpid()) + ' ' + std::to_string(keep.get());
-  ::setenv(handover_variable, handover.c_str(), 1);
-  ::fcntl(keep.get(), F_SETFD, 0);
-  flush_standard_streams();
-  ::execv(program_.c_str(), argv.data());
-  throw errno_error("restart", program_.native());
+std::vector<char*> as_c_array(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);  // It ends with a null.
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
 }
 
-std::optional<Fd> Rerun::take_handover() {
+void keep_only_the_lock_and_what_we_were_given() {
+  for (const int number : open_descriptors()) {
+    const bool was_given = number <= STDERR_FILENO || rerun->descriptors.contains(number);
+    if (!was_given) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+  }
+  const int lock = rerun->handover.pid_file ? rerun->handover.pid_file->file().get() : -1;
+  ::fcntl(lock, F_SETFD, 0);
+  rerun->environment.push_back(std::string{handover_variable} + '=' + std::to_string(::getpid()) +
+                               ' ' + std::to_string(lock));
+  ::alarm(0);
+}
+
+// Returns only if it fails.
+std::system_error execute() {
+  // Relative paths must mean what they meant before.
+  if (::chdir(rerun->directory.c_str()) != 0) return errno_error("restart in", rerun->directory);
+  ::execve(rerun->program.c_str(), as_c_array(rerun->arguments).data(),
+           as_c_array(rerun->environment).data());
+  return errno_error("restart", rerun->program);
+}
+
+// It keeps trying for three seconds, because a deploy may be replacing the file just now.
+void execute_or_exit() {
+  Handover& handover = rerun->handover;
+  flush_standard_streams();  // exit() would do it only after this.
+  keep_only_the_lock_and_what_we_were_given();
+  handover.signals->hold_back_for_next_program();
+  for (int tries = 1; !is_waiting(SIGINT) && !is_waiting(SIGTERM); ++tries) {
+    const std::system_error error = execute();
+    if (tries > 30) {
+      handover.log->write(std::string{"error: "} + error.what(), true);
+      handover.pid_file.reset();
+      ::_exit(EXIT_FAILURE);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds{100});
+  }
+  handover.pid_file.reset();
+}
+
+// exit() calls this after the program's static objects have been destroyed. What is registered
+// this late runs later still: after those of shared libraries too.
+[[gnu::destructor(101)]] void go_last() {
+  if (rerun->wanted_by == ::getpid()) std::atexit(execute_or_exit);
+}
+
+}  // namespace
+
+void rerun_at_exit(Handover handover) {
+  rerun->wanted_by = ::getpid();
+  rerun->handover = std::move(handover);
+}
+
+std::optional<Fd> take_handover() {
   const char* const handover = std::getenv(handover_variable);
   pid_t meant_for = 0;
   int kept = -1;

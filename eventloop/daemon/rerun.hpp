@@ -1,35 +1,29 @@
 // Executes this program again, as it was first started, in the same process: the pid stays, and so
-// does the lock on the pid file.
+// does the lock on the pid file. That is the very last thing that exit() does, so main() returns
+// and every destructor runs first.
 //
-//   const Rerun rerun;             // At start-up, before the directory changes.
-//   rerun.execute(locked_file);    // Does not return. In the new program ...
-//   Rerun::take_handover();        // ... gives that file.
+//   rerun_at_exit({std::move(pid_file), signals, log});  // And in the new program ...
+//   take_handover();                                     // ... this gives the locked file.
 #pragma once
 
-#include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "eventloop/core/fd.hpp"
+#include "eventloop/daemon/log.hpp"
+#include "eventloop/daemon/pid_file.hpp"
+#include "eventloop/daemon/signal_watch.hpp"
 
 namespace eventloop::detail {
 
-class Rerun {
- public:
-  Rerun();
-
-  // Throws std::system_error when it cannot. `keep` may be closed.
-  [[noreturn]] void execute(const Fd& keep) const;
-
-  // Empty on a first start.
-  static std::optional<Fd> take_handover();
-
- private:
-  // Read now and by name: after an upgrade, /proc/self/exe still leads to the old program.
-  std::filesystem::path program_ = std::filesystem::read_symlink("/proc/self/exe");
-  std::filesystem::path directory_ = std::filesystem::current_path();
-  std::vector<std::string> arguments_;
+// What has to outlive the daemon.
+struct Handover {
+  std::unique_ptr<PidFile> pid_file;     // May be null.
+  std::shared_ptr<SignalWatch> signals;  // SIGINT or SIGTERM calls it off. Others are passed on.
+  std::shared_ptr<Log> log;              // Says why, if it fails. The exit code is then 1.
 };
+
+void rerun_at_exit(Handover handover);
+
+// Empty on a first start. The Fd is closed if there was no pid file.
+std::optional<Fd> take_handover();
 
 }  // namespace eventloop::detail

@@ -1,26 +1,12 @@
-// Daemons that run inside the test's own process.
+// A daemon's life cycle, signals, children and plugins.
 
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include <iostream>
 
-#include <eventloop/daemon/daemon.hpp>
-
-#include "tests/support/test.hpp"
+#include "tests/daemon/fixture.hpp"
 
 namespace {
-
-class Scripted : public Daemon {
- public:
-  std::function<void()> when_initializing = [] {};
-  std::function<void()> when_executing = [this] { shutdown(); };
-
- private:
-  void initialize() override { when_initializing(); }
-  void execute() override { when_executing(); }
-};
 
 class NamedPlugin : public Daemon::Plugin {
  public:
@@ -35,34 +21,6 @@ class NamedPlugin : public Daemon::Plugin {
   void tear_down(Daemon& daemon) override { daemon.log("tear down " + name_); }
 
   std::string name_;
-};
-
-Log messages_in(const std::string& log) {
-  Log messages;
-  for (const std::string& line : lines_of(log)) {
-    messages.push_back(line.substr(line.find(": ", 26) + 2));
-  }
-  return messages;
-}
-
-struct InProcess : testing::Test {
-  InProcess() { daemon.set_log_file(log_path).set_loop_interval(1ms); }
-  Log messages() const { return messages_in(content_of(log_path)); }
-  bool has_logged(const std::string& text) const {
-    return testing::Value(messages(), Contains(text));
-  }
-
-  // Runs one step in each execute(), and then shuts down.
-  int run_steps(const std::vector<std::function<void()>>& steps) {
-    daemon.when_executing = [&] {
-      daemon.iterations() <= steps.size() ? steps[daemon.iterations() - 1]() : daemon.shutdown();
-    };
-    return daemon.run();
-  }
-
-  TempDir dir;
-  std::string log_path = dir.path("log");
-  Scripted daemon;
 };
 
 TEST_F(InProcess, StartsAndEndsInOrderAndExecutesAtOnce) {
@@ -118,6 +76,40 @@ TEST_F(InProcess, ListenersHearTheUsualSignalsAndThoseTheyAskFor) {
   EXPECT_THAT(asked, ElementsAre(SIGWINCH));
 }
 
+TEST_F(InProcess, AnySignalThatWouldKillItIsHeardAndShutsItDownInOrder) {
+  for (const int signal : {SIGQUIT, SIGALRM, SIGXCPU, SIGPWR, SIGRTMIN + 3}) {
+    isolated([&] {
+      int heard = 0;
+      daemon.on_signal([&](int number) { heard = number; });
+      daemon.on_shutdown([&] { daemon.log("on_shutdown"); });
+      daemon.when_executing = [&] { std::raise(signal); };
+      EXPECT_EQ(daemon.run(), 0);
+      EXPECT_EQ(heard, signal);
+    });
+  }
+  EXPECT_THAT(messages(),
+              AllOf(Contains("on_shutdown").Times(5), Contains("shutting down on SIGXCPU")));
+}
+
+TEST_F(InProcess, ButNotOneThatTheProgramHasAUseForOrIgnores) {
+  isolated([&] {
+    int heard = 0;
+    std::signal(SIGXCPU, SIG_IGN);
+    daemon.on_signal(SIGQUIT, [&](int) { ++heard; });
+    daemon.when_initializing = [&] { add<SignalEvent>(SIGALRM, [&] { ++heard; }); };
+    run_steps({[] { std::raise(SIGQUIT); }, [] { std::raise(SIGALRM); },
+               [] { std::raise(SIGXCPU); }, [] {}});
+    EXPECT_EQ(heard, 2);
+    EXPECT_EQ(daemon.iterations(), 5U);
+  });
+}
+
+TEST_F(InProcess, ASignalThatCannotBeWatchedStopsStartUpWithOneLine) {
+  const ProcessOutput output =
+      isolated([&] { EXPECT_EQ(daemon.on_signal(SIGSEGV, [](int) {}).run(), 1); });
+  EXPECT_THAT(lines_of(output.err), ElementsAre(HasSubstr("SIGSEGV cannot be watched")));
+}
+
 TEST_F(InProcess, ATaskHandsBackItsResultAndOneWithNoCallbackLogsItsFailure) {
   std::string answer;
   daemon.when_initializing = [&] {
@@ -165,6 +157,9 @@ TEST_F(InProcess, ASecondSignalSkipsTheGrace) {
   daemon.set_task_grace(1h).on_shutdown([] { std::raise(SIGINT); });
   EXPECT_EQ(run_steps({[] { std::raise(SIGINT); }}), 0);
   EXPECT_THAT(signals, ElementsAre(SIGKILL, SIGKILL));
+  EXPECT_THAT(
+      messages(),
+      UnorderedElementsAre("cut off: fork", "worker w stopped: killed by SIGKILL after the grace"));
 }
 
 TEST_F(InProcess, AWorkersFailureIsLogged) {
@@ -175,6 +170,25 @@ TEST_F(InProcess, AWorkersFailureIsLogged) {
   };
   daemon.run();
   EXPECT_THAT(messages(), ElementsAre("worker w failed: exit 3; restarting in 1 s"));
+}
+
+TEST_F(InProcess, OurOwnStopIsNotLoggedAsAFailure) {
+  std::shared_ptr<Event> task;
+  std::shared_ptr<Event> workers;
+  daemon.when_initializing = [&] {
+    const auto started_task = daemon.start_task(Command{{"sleep", "1000"}});
+    const auto started_workers = daemon.start_workers({{{"w", Command{{"sleep", "1000"}}}}});
+    started_task->stop();
+    started_workers->stop();
+    task = started_task;
+    workers = started_workers;
+  };
+  daemon.when_executing = [&] {
+    if (!task->active() && !workers->active()) daemon.shutdown();
+  };
+  EXPECT_EQ(daemon.run(), 0);
+  EXPECT_THAT(messages(), AllOf(Contains("a task was stopped: killed by SIGTERM"),
+                                Each(Not(HasSubstr("failed")))));
 }
 
 TEST_F(InProcess, AnExceptionIsLoggedTheChildrenAreStoppedAndTheCodeIsOne) {
@@ -201,32 +215,15 @@ TEST_F(InProcess, AnExceptionFromOnLineStillLeavesTheWorkersTheirGrace) {
   EXPECT_THAT(messages(), ElementsAre("error: full", "killed by SIGTERM"));
 }
 
-TEST_F(InProcess, AfterAPluginsTearDownNothingRunsAndATermStillCallsOffARestart) {
+TEST_F(InProcess, NoEventOfAPluginRunsAfterItsTearDown) {
   struct Busy : Daemon::Plugin {
     void set_up(Daemon& /*daemon*/) override {
-      add<IntervalEvent>(0s, [this] { EXPECT_FALSE(is_torn_down); });
+      add<IntervalEvent>(0s, [this] { EXPECT_FALSE(is_torn_down); })->keep_loop_alive(false);
     }
-    void tear_down(Daemon& /*daemon*/) override {
-      is_torn_down = true;
-      std::raise(SIGTERM);
-    }
+    void tear_down(Daemon& /*daemon*/) override { is_torn_down = true; }
     bool is_torn_down = false;
   };
-  daemon.when_executing = [] {};
-  // Without execve(), a restart is an error and not a second run of this suite.
-  isolated([&] {
-    break_system_call(SYS_execve, EPERM);
-    EXPECT_EQ(daemon.add_plugin(std::make_shared<Busy>()).set_auto_restart_interval(1ms).run(), 0);
-  });
-}
-
-TEST_F(InProcess, ARestartThatFailsIsAnError) {
-  daemon.when_executing = [] {};
-  isolated([&] {
-    break_system_call(SYS_execve, ENOENT);
-    EXPECT_EQ(daemon.set_auto_restart_interval(1ms).run(), 1);
-  });
-  EXPECT_THAT(messages(), ElementsAre(StartsWith("error: restart /")));
+  EXPECT_EQ(daemon.add_plugin(std::make_shared<Busy>()).run(), 0);
 }
 
 TEST_F(InProcess, APluginNeedOverrideNothing) {
@@ -266,107 +263,6 @@ TEST_F(InProcess, AChildThatExitsLeavesThePidFile) {
   };
   daemon.set_pid_file(dir.path("pid")).run();
   EXPECT_FALSE(std::filesystem::exists(dir.path("pid")));
-}
-
-using DaemonLog = InProcess;
-
-TEST_F(DaemonLog, HasLocalTimeBothPidsAndOneLineAnEntry) {
-  const ProcessOutput output = isolated([&] {
-    ::setenv("TZ", "XXX-10", 1);  // Ten hours ahead of UTC.
-    const std::time_t before = std::time(nullptr);
-    daemon.set_verbose(true);
-    run_steps({[&] { daemon.log("one\n2027-01-01 forged"); }});
-    std::tm logged{};
-    ::strptime(content_of(log_path).c_str(), "%F %T", &logged);
-    EXPECT_NEAR(static_cast<double>(::timegm(&logged) - before), 10 * 3600, 600);
-  });
-  EXPECT_EQ(output.err, content_of(log_path));
-  EXPECT_THAT(output.err, MatchesRegex("[0-9-]{10} [0-9:]{8}\\.[0-9]{4}: [0-9 ]{13,15}: "
-                                       "one\\\\x0a2027-01-01 forged\n"));
-}
-
-TEST_F(DaemonLog, AChildWritesTheDaemonsPidAndThenItsOwn) {
-  pid_t child = 0;
-  daemon.when_initializing = [&] {
-    child = daemon.start_task([&](const StopFlag&) { daemon.log("hello"); })->pid();
-  };
-  daemon.run();
-  EXPECT_THAT(content_of(log_path), MatchesRegex(".*: " + std::to_string(::getpid()) + " +" +
-                                                 std::to_string(child) + ": hello\n"));
-}
-
-TEST_F(DaemonLog, WithNoFileATasksEntriesReachTheDaemonsStderr) {
-  const ProcessOutput output = isolated([&] {
-    daemon.when_initializing = [&] {
-      daemon.start_task([&](const StopFlag&) { daemon.log("from a task"); });
-    };
-    daemon.set_log_file({}).run();
-  });
-  EXPECT_THAT(messages_in(output.err), ElementsAre("from a task"));
-}
-
-TEST_F(DaemonLog, DebugObeysItsSwitchAndLevelAndAnOverrunIsLevelTwo) {
-  const auto slow = [&] {
-    daemon.debug(3, "too detailed");
-    std::this_thread::sleep_for(3ms);
-  };
-  daemon.debug(1, "switched off");
-  daemon.set_debug(true).set_debug_level(2);
-  run_steps({slow});
-  EXPECT_THAT(messages(), AllOf(Contains(StartsWith("overrun")), Not(Contains("too detailed")),
-                                Not(Contains("switched off"))));
-}
-
-TEST_F(DaemonLog, SurvivesTruncationAndFollowsARotation) {
-  run_steps({[&] {
-               daemon.log("lost to the truncation");
-               std::filesystem::resize_file(log_path, 0);
-               daemon.log("old");
-               std::filesystem::rename(log_path, dir.path("log.1"));
-               std::raise(SIGHUP);
-             },
-             [&] { daemon.log("new"); }});
-  EXPECT_THAT(content_of(dir.path("log.1")), MatchesRegex("2[^\n]*: old\n"));
-  EXPECT_THAT(messages(), ElementsAre("new"));
-}
-
-TEST_F(DaemonLog, ARelativePathMeansWhatItDidWhenItWasSet) {
-  isolated([&] {
-    std::filesystem::current_path(dir.path());
-    daemon.set_log_file("log");
-    std::filesystem::create_directory("elsewhere");
-    std::filesystem::current_path("elsewhere");
-    run_steps({[&] { daemon.log("here"); }});
-  });
-  EXPECT_THAT(messages(), ElementsAre("here"));
-}
-
-TEST_F(DaemonLog, KeepsTheOldFileWhenReopeningFails) {
-  run_steps({[&] {
-               std::filesystem::rename(log_path, dir.path("log.1"));
-               std::filesystem::create_directory(log_path);
-               std::raise(SIGHUP);
-             },
-             [&] { daemon.log("still here"); }});
-  EXPECT_THAT(messages_in(content_of(dir.path("log.1"))),
-              ElementsAre(HasSubstr("Is a directory"), "still here"));
-}
-
-TEST_F(DaemonLog, AFullDiskIsReportedOnceAndAgainInTheLogWhenThereIsRoom) {
-  const ProcessOutput output = isolated([&] {
-    const auto limit_files_to = [](rlim_t size) {
-      const rlimit limit{size, RLIM_INFINITY};
-      ::setrlimit(RLIMIT_FSIZE, &limit);
-    };
-    const int code =
-        run_steps({[&] { limit_files_to(10); }, [&] { daemon.log("a"); }, [&] { daemon.log("b"); },
-                   [&] { limit_files_to(RLIM_INFINITY); }, [&] { daemon.log("c"); }});
-    EXPECT_EQ(code, 0);
-  });
-  EXPECT_THAT(messages_in(output.err), ElementsAre(StartsWith("write log"), "a", "b"));
-  EXPECT_THAT(
-      lines_of(content_of(log_path)),
-      ElementsAre(SizeIs(10), HasSubstr(": 2 entries could not be"), testing::EndsWith(": c")));
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 // A daemon for the tests to start as a real program. Its arguments are words that switch things on.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdarg>
 #include <cstdio>
+#include <fstream>
 #include <set>
 
 #include <eventloop/daemon/daemon.hpp>
@@ -14,6 +16,7 @@ using namespace std::chrono_literals;
 namespace {
 
 const std::filesystem::path fake_syslog = std::filesystem::absolute("syslog");
+std::ofstream global_rows;
 
 void to_fake_syslog(const char* format, std::va_list arguments) {
   std::FILE* const file = std::fopen(fake_syslog.c_str(), "a");
@@ -48,15 +51,23 @@ class Subject : public Daemon {
     set_verbose(words_.contains("verbose"));
     if (words_.contains("restart")) set_auto_restart_interval(20ms);
     if (words_.contains("term-in-restart")) on_shutdown([] { std::raise(SIGTERM); });
+    on_signal(SIGHUP, [this](int) { log("heard HUP"); });
+  }
+
+  ~Subject() override {
+    if (words_.contains("hup-in-destructor")) std::raise(SIGHUP);
+    if (words_.contains("term-in-destructor")) std::raise(SIGTERM);
   }
 
  private:
   void initialize() override {
     log("initialize with " + std::to_string(words_.size()) + " words");
     if (words_.contains("throw")) throw std::runtime_error("no database");
+    if (words_.contains("untidy")) leave_things_lying_about();
+    if (words_.contains("vanish")) std::filesystem::remove("link");
     if (words_.contains("crash")) std::raise(SIGKILL);
     if (words_.contains("bad-worker")) start_workers({{{"w", Command{{"no-such-tool"}}}}});
-    if (words_.contains("talker")) start_workers({{{"t", Command{{"echo", "100%s\rsure"}}}}});
+    if (words_.contains("talker")) start_workers({{{"t", Command{{"echo", "100%s\asure"}}}}});
     if (words_.contains("worker")) {
       start_workers({{{"w", Fork{[this] {
                          log("worker");
@@ -67,7 +78,22 @@ class Subject : public Daemon {
 
   void execute() override { log("beat"); }
 
+  void leave_things_lying_about() {
+    const std::filesystem::directory_iterator descriptors{"/proc/self/fd"};
+    log("descriptors: " + std::to_string(std::distance(descriptors, {})));
+    log(std::getenv("UNTIDY") == nullptr ? "environment: clean" : "environment: used");
+    ::setenv("UNTIDY", "1", 1);
+    ::open("/dev/null", O_RDONLY);
+    rows_.open("rows", std::ios::app);
+    global_rows.open("rows", std::ios::app);
+    rows_ << "member\n";
+    global_rows << "global\n";
+    std::fputs("stdio\n", std::fopen("rows", "a"));
+    if (::write(7, "inherited\n", 10) != 10) throw std::runtime_error("descriptor 7 has gone");
+  }
+
   std::set<std::string> words_;
+  std::ofstream rows_;
 };
 
 int main(int argc, char** argv) {
