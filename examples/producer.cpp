@@ -16,7 +16,7 @@ int main(int argc, char** argv) try {
   EventLoop loop;
   const auto client = loop.add<beanstalk::Client>(server_at(argv[1]));
   const auto report = [](Result<beanstalk::JobId> id) {
-    const beanstalk::JobId number = id.value();
+    const beanstalk::JobId number = id.value();  // Throws if it failed, before anything is printed.
     std::cout << "queued job " << number << '\n';
   };
 

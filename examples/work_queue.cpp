@@ -69,30 +69,29 @@ class Demo : public Workers {
 
  private:
   void initialize() override {
-    // Not a task: it has to outlast the workers, so it ends with the loop.
-    add<ProcessEvent>(Command{{"beanstalkd", "-l", "unix:" + server().unix_socket}});
+    // It has to outlast the workers. As a background event, it is not wound down with them.
+    const Command beanstalkd{{"beanstalkd", "-l", "unix:" + server().unix_socket}};
+    add<ProcessEvent>(beanstalkd)->keep_loop_alive(false);
+    client_ = add<beanstalk::Client>(server());
   }
 
   void execute() override {
-    if (client_) return end_when_all_are_done();
-    if (!std::filesystem::exists(server().unix_socket) || !std::exchange(server_seen_, true)) {
-      return;
-    }
-    client_ = add<beanstalk::Client>(server());
-    for (int i = 0; i < 12; ++i) client_->queue("200");
-    log("queued 12 jobs of 200 ms");
-    Workers::initialize();
-  }
-
-  void end_when_all_are_done() {
+    if (client_->backlog() > 0) return;
     client_->get_server_stats([this](Result<beanstalk::Stats> stats) {
-      if (stats.value().at("cmd-delete") != "12" || is_shutting_down()) return;
+      if (!stats || is_shutting_down()) return;  // At first the server is not listening yet.
+      if (stats.value().at("cmd-put") == "0") return begin();
+      if (stats.value().at("cmd-delete") != "12") return;
       log("all done");
       shutdown();
     });
   }
 
-  bool server_seen_ = false;  // Its socket appears a moment before it listens: wait one more beat.
+  void begin() {
+    for (int i = 0; i < 12; ++i) client_->queue("200");
+    log("queued 12 jobs of 200 ms");
+    Workers::initialize();
+  }
+
   std::shared_ptr<beanstalk::Client> client_;
 };
 

@@ -30,7 +30,7 @@ int main(int argc, char** argv) try {
   client->watch_queue("orders");
   client->ignore_queue("default");
   take_next(*client);
-  loop.add<SignalEvent>(SIGINT, [&] { client->quit(); });
+  for (const int signal : {SIGINT, SIGTERM}) loop.add<SignalEvent>(signal, [&] { client->quit(); });
   loop.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
