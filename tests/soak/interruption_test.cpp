@@ -46,8 +46,6 @@ WRAP(ssize_t, send, (int fd, const void* from, size_t size, int flags),
 WRAP(ssize_t, preadv2, (int fd, const iovec* to, int count, off_t at, int flags),
      (fd, std::array{iovec{to->iov_base, shorten(to->iov_len)}}.data(), count, at, flags))
 WRAP(int, poll, (pollfd * fds, nfds_t count, int timeout), (fds, count, timeout))
-WRAP(int, ppoll, (pollfd * fds, nfds_t count, const timespec* timeout, const sigset_t* mask),
-     (fds, count, timeout, mask))
 WRAP(int, epoll_wait, (int fd, epoll_event* to, int count, int timeout), (fd, to, count, timeout))
 WRAP(int, waitid, (idtype_t kind, id_t id, siginfo_t* to, int options), (kind, id, to, options))
 // NOLINTEND(*-reserved-identifier,*-macro-parentheses)

@@ -49,7 +49,9 @@ TEST_F(Limits, AJobsBody) {
   EventLoop loop;
   const Limit cap = cap_memory(1100);
   const std::string body((std::size_t{1} << 30U) + 1, 'x');
-  EXPECT_THROW(loop.add<beanstalk::Client>(server.address())->queue(body), std::invalid_argument);
+  const auto client = loop.add<beanstalk::Client>(server.address());
+  EXPECT_THROW(client->queue(body), std::invalid_argument);
+  client->cancel();
 }
 
 TEST_F(Limits, AWorkersEndlessLineIsForwardedInFlatMemory) {
