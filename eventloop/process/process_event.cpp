@@ -60,8 +60,8 @@ Next ProcessEvent::start() {
   out_.pipe = std::move(child_->out());
   err_.pipe = std::move(child_->err());
   input_ = detail::Writer{std::move(child_->in()), "input of " + name_, detail::Sharing::None};
-  if (auto* const command = std::get_if<Command>(&program_))
-    input_.adopt(std::move(command->input));
+  auto* const command = std::get_if<Command>(&program_);
+  if (command != nullptr) input_.adopt(std::move(command->input));
   write_input();
   return waits();
 }

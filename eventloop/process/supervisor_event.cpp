@@ -194,6 +194,7 @@ void SupervisorEvent::end_run(const WorkerPtr& worker) {
 }
 
 void SupervisorEvent::handle_exit(const WorkerPtr& worker) {
+  flush();  // Its last words go first, for a callback may end the program.
   WorkerExit exit = worker->exit;
   worker->lines.clear();
   last_to_exit_ = exit.name;
@@ -206,7 +207,6 @@ void SupervisorEvent::handle_exit(const WorkerPtr& worker) {
   }
   enter(worker, exit.restart_in ? State::Due : State::Finished,
         detail::after(worker->time, exit.restart_in.value_or(0s)));
-  flush();  // Its last words go first, for a callback may end the program.
   if (options_.announce && active()) announce(exit);
   if (options_.on_exit && active()) options_.on_exit(exit);
 }

@@ -27,8 +27,10 @@ namespace {
 Pipe make_terminal() {
   constexpr int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
   Pipe ends{own(::open("/dev/ptmx", flags), "open", "/dev/ptmx"), Fd{}};
-  ::unlockpt(ends.read_end.get());
-  ends.write_end = own(::ioctl(ends.read_end.get(), TIOCGPTPEER, flags), "open", "a terminal");
+  std::array<char, 64> path{};
+  ::unlockpt(ends.read_end.get());  // If either of these fails, so does the open().
+  ::ptsname_r(ends.read_end.get(), path.data(), path.size());
+  ends.write_end = own(::open(path.data(), flags), "open terminal", path.data());
   termios settings{};
   ::tcgetattr(ends.write_end.get(), &settings);
   ::cfmakeraw(&settings);  // Or each LF would become CRLF.
@@ -103,8 +105,8 @@ int send(int pipe, LaunchReport report) {
 // On success it sends nothing: execve() closes the report pipe, and that is the report.
 int become_command(const Executable& executable, const Pipes& pipes) {
   const int report = pipes.report.write_end.get();
-  if (const LaunchReport set_up = set_up_child(pipes); set_up.error != 0)
-    return send(report, set_up);
+  const LaunchReport set_up = set_up_child(pipes);
+  if (set_up.error != 0) return send(report, set_up);
   constexpr int last_kept = 3;  // Also close what other code has opened without O_CLOEXEC.
   ::dup3(report, last_kept, O_CLOEXEC);
   ::closefrom(last_kept + 1);
