@@ -243,7 +243,7 @@ $(call users,eventloop/daemon):         $(call folders,process daemon)
 $(call users,eventloop/beanstalk):      $(call folders,process net beanstalk)
 
 # The soak test stands between the library and these calls, to interrupt them and cut them short.
-$(OUT)/tests/soak/run: private LDFLAGS += $(patsubst %,-Xlinker --wrap=%,read write recv send poll ppoll epoll_wait preadv2 waitid)
+$(OUT)/tests/soak/run: private LDFLAGS += $(patsubst %,-Xlinker --wrap=%,read write recv send poll epoll_wait preadv2 waitid)
 
 $(OUT)/tests/bench/bench: $(call objects,tests/bench/*.cpp tests/support/server.cpp) $(LIBRARY)
 	@$(LINK)
