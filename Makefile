@@ -7,12 +7,10 @@ EXAMPLE ?= tour
 # ---- Flavours: each compiler and flavour has its own folder, so their objects never mix.
 
 # UBSan's vptr check is off because it needs a spare descriptor, and some tests leave none.
-# Under ASan, g++ 12 wrongly finds uninitialised values in <regex>; the other flavours keep that warning.
 FLAVOUR        ?= debug
 debug_flags    := -O0 -g
 release_flags  := -O2 -fPIC -fno-semantic-interposition
-sanitize_flags := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-sanitize_flags += -fno-sanitize=vptr -Wno-maybe-uninitialized -Wno-unknown-warning-option
+sanitize_flags := -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-sanitize=vptr
 libcxx_flags   := -O0 -stdlib=libc++
 coverage_flags := -O0 --coverage -include tests/support/coverage.hpp
 
@@ -67,6 +65,9 @@ all: ## Build the library and the examples
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile $(PARTS)
 
+# Without this, FLAVOUR=sanitize misses a callback that uses a local of a function that has returned.
+run debug: export ASAN_OPTIONS := detect_stack_use_after_return=1:$(ASAN_OPTIONS)
+
 run: chosen ## Run the tour, or EXAMPLE=name, with ARGS="..."
 	@$(CHOSEN) $(ARGS)
 
@@ -114,7 +115,7 @@ soak: ## Stress the library for a few minutes, under the sanitizers
 
 fuzz: ## Fuzz the Beanstalk reply parser with libFuzzer, for FUZZ_SECONDS=180
 	@mkdir -p build/corpus
-	@clang++ -std=c++20 -I. $(sanitize_flags) -fsanitize=fuzzer tests/fuzz/reply.cpp \
+	@clang++ -std=c++20 -I. $(sanitize_flags) -O1 -fsanitize=fuzzer tests/fuzz/reply.cpp \
 	  $(filter %/wire.cpp %/error.cpp,$(call sources_in,eventloop/beanstalk)) \
 	  eventloop/support/*.cpp -o build/fuzz
 	@build/fuzz build/corpus -dict=tests/fuzz/words -artifact_prefix=build/ \
@@ -174,7 +175,10 @@ $(OUT)/%_headers.hpp.gch:
 
 # The one prerequisite after a rule's | is its precompiled header.
 COMPILE = mkdir -p $(@D) && $(CXX) -include $(basename $|) $(FLAGS) -I. -MMD -MP -c -o $@
-LINK    = mkdir -p $(@D) && $(CXX) $(FLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LDFLAGS) -pthread -o $@
+
+# A program's own object goes last. Otherwise ASan names no file or line for a lambda in it.
+LINK = mkdir -p $(@D) && $(CXX) $(FLAGS) $(filter-out $@.o,$(filter %.o,$^)) $(filter $@.o,$^) \
+       $(filter %.a,$^) $(LDFLAGS) -pthread -o $@
 
 define compile_folder
 @echo "  compile $*/" >&2
@@ -198,9 +202,6 @@ TEST_OBJECTS := $(patsubst %,$(OUT)/tests/%.o,support $(ALL_SUITES))
 
 $(TEST_OBJECTS): $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/test_headers.hpp.gch
 	$(compile_folder)
-
-# Optimising the tests themselves would double the time that they take to compile.
-$(TEST_OBJECTS) $(OUT)/test_headers.hpp.gch: private FLAGS += -O0
 
 $(LIBRARY): $(BASE) $(call folders,process net daemon beanstalk)
 	@rm -f $@

@@ -30,12 +30,18 @@ const std::map<std::string, std::string> endings{
     {"virtual_time", "168 backups in a week\n"},
     {"work_queue", "all done\n"}};
 
+// Four at a time, for most of them mostly wait.
 TEST(Examples, ThatEndByThemselvesDoSo) {
-  for (const auto& [name, text] : endings) {
-    const ProcessOutput run = run_program(example(name));
-    EXPECT_TRUE(run.status.ok()) << name << ": " << run.status << '\n' << run.err;
-    EXPECT_THAT(run.out + run.err, HasSubstr(text)) << name;
+  EventLoop loop;
+  for (const auto& ending : endings) {
+    while (loop.pending().size() >= 4) loop.step();
+    loop.add<ProcessEvent>(example(ending.first), [&ending](const Result<ProcessOutput>& result) {
+      const ProcessOutput& run = result.value();
+      EXPECT_TRUE(run.status.ok()) << ending.first << ": " << run.status << '\n' << run.err;
+      EXPECT_THAT(run.out + run.err, HasSubstr(ending.second)) << ending.first;
+    });
   }
+  loop.run();
 }
 
 TEST(Examples, NoneIsLeftOut) {
