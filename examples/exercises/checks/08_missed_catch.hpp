@@ -13,7 +13,7 @@ void check_with(const std::string& path, const std::string& wanted) {
   } catch (const std::exception& error) {
     fail("This came out of run(), after load_settings() had returned:\n  " + text(error.what()) +
          "\nWhich line threw it, and was the try block still open then? To see the stack:"
-         "\nmake debug EXAMPLE=08_missed_catch, and type: catch throw, continue, backtrace");
+         "\nmake debug EXAMPLE=08_missed_catch, and type: continue, backtrace");
   }
   expect_same("The settings from " + path, wanted, settings);
 }

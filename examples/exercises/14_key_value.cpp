@@ -1,0 +1,23 @@
+// Chapter 12. Write a key-value server, a very small Redis. Each line that a client sends gets one
+// line back. All the clients share the keys, and nothing that one does may harm the others.
+//
+//   SET key seconds value   OK                    Keeps it for that long, in place of any older
+//   one. GET key                 VALUE value, or NONE  A key is one word. A value may have spaces
+//   in it. COUNT                   a number              Of the keys that have not expired.
+//   anything else           ERROR                 So too when `seconds` is not a number above 0.
+//
+// To talk to it yourself: make run EXAMPLE=14_key_value ARGS=serve
+
+#include <map>
+#include <sstream>
+
+#include <eventloop/eventloop.hpp>
+
+using namespace eventloop;
+
+// Returns at once. The caller runs the loop.
+std::shared_ptr<ListenEvent> serve(EventLoop& loop, const Address& address) {
+  return loop.add<ListenEvent>(address, [](Fd socket) { socket.close(); });
+}
+
+#include "checks/14_key_value.hpp"

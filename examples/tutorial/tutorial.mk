@@ -1,0 +1,8 @@
+# The tutorial shows one program under the sanitizers, so checking it needs that one built.
+
+.PHONY: sanitized-bug
+
+check-docs: sanitized-bug
+
+sanitized-bug:
+	@$(BUILD) FLAVOUR=sanitize $(COMPILER)-sanitize/examples/tutorial/bug_garbled
