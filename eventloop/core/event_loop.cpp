@@ -26,7 +26,7 @@ bool EventLoop::is_alive() const { return std::ssize(events_) > background_event
 
 void EventLoop::pass(Duration max_wait) {
   if (trace_) trace_->pass_begins();
-  mistakes_.pass_begins();
+  mistakes_.pass_begins(events_added_);
   sleep_until(time_to_wake_up(max_wait));
   wake_due_timers();
   // Count first. What is woken from here on waits for the next pass, so nobody can starve the rest.

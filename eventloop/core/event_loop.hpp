@@ -23,6 +23,9 @@ class TimerQueue;
 class Trace;
 }  // namespace detail
 
+// On virtual time a loop jumps to each deadline instead of sleeping, so a day passes at once.
+enum class Time { Real, Virtual };
+
 class EventLoop {
  public:
   explicit EventLoop(Time time = Time::Real);

@@ -63,7 +63,7 @@ void Mistakes::check_thread(const char* call) const {
   throw std::logic_error(
       std::string{call} +
       " was called from another thread while the loop runs: have that thread "
-      "write to a pipe that an event waits on, as examples/from_a_thread.cpp does");
+      "write to an eventfd that an event waits on, as examples/from_a_thread.cpp does");
 }
 
 void Mistakes::run_begins(const EventLoop& loop) {

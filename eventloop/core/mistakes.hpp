@@ -8,11 +8,11 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <exception>
 #include <memory>
 #include <type_traits>
 #include <vector>
 
-#include "eventloop/support/result.hpp"
 #include "eventloop/support/time.hpp"
 
 namespace eventloop {
@@ -39,7 +39,10 @@ class Mistakes {
   void check_thread(const char* call) const;
   void run_begins(const EventLoop& loop);
 
-  void pass_begins() { has_made_a_pass_ = true; }
+  void pass_begins(std::uint64_t events_added) {
+    events_seen_ = events_added;
+    has_made_a_pass_ = true;
+  }
   void run_ends(std::uint64_t events_added);
 
   // These are for destructors, which cannot throw, so they write to stderr.
@@ -87,11 +90,4 @@ template <class T>
 }
 
 }  // namespace detail
-
-template <class T>
-std::ostream& operator<<(std::ostream& stream, const Result<T>& /*result*/) {
-  static_assert(sizeof(Result<T>) == 0, "print a Result's value(), or its error() if it failed");
-  return stream;
-}
-
 }  // namespace eventloop

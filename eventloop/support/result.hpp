@@ -48,6 +48,9 @@ class Result {
   std::variant<T, ResultError> content_;
 };
 
+template <class T>
+void operator<<(std::ostream&, const Result<T>&) = delete;  // Print its value() or its error().
+
 // For work that can fail but has nothing to hand back.
 template <>
 class Result<void> : public Result<std::monostate> {

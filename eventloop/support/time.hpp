@@ -12,15 +12,7 @@ using Duration = std::chrono::steady_clock::duration;
 using TimePoint = std::chrono::steady_clock::time_point;
 inline constexpr Duration forever = Duration::max();
 
-// On virtual time a loop jumps to each deadline instead of sleeping, so a day passes at once.
-enum class Time { Real, Virtual };
-
 namespace detail {
-
-struct Clock {  // For the forwarder alone.
-  Time time;
-  TimePoint now() const { return std::chrono::steady_clock::now(); }
-};
 
 inline constexpr TimePoint long_ago = TimePoint::min();
 inline constexpr TimePoint never = TimePoint::max();

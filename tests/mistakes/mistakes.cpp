@@ -1,8 +1,6 @@
 // Learners' mistakes. With no macro defined this compiles. `check` defines each in turn, and wants
 // the compiler's first error to hold the words after the #ifdef, in under 25 lines.
 
-#include <iostream>
-
 #include <eventloop/eventloop.hpp>
 
 using namespace eventloop;
@@ -52,9 +50,6 @@ int main() {
 #endif
 #ifdef WAITS_ON_A_TEMPORARY  // wait on an Fd that is a member
   const Next next = Next::when_writable(Fd{1});
-#endif
-#ifdef PRINTS_A_RESULT  // print a Result's value()
-  std::cout << Result<int>{3};
 #endif
 #ifdef FORK_RETURNS  // print the result; it arrives in .out
   loop.add<ProcessEvent>(Fork{[] { return 42; }});

@@ -1,0 +1,103 @@
+// For `make workshop`: runs the checks stage by stage, and stops at the first that fails. Each has
+// a process of its own, so that a crash, a spin or a hang is one more thing that happened.
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+
+#include "check.hpp"
+
+namespace {
+
+struct Stage {
+  const char* title;
+  Checks checks;
+};
+
+constexpr unsigned seconds_to_spin = 2;
+constexpr unsigned seconds_to_hang = 5;
+
+[[noreturn]] void run_in_child(const Check& check, const Fd& notes) {
+  const rlimit processor_time{seconds_to_spin, seconds_to_spin + 1};
+  ::setrlimit(RLIMIT_CPU, &processor_time);
+  ::alarm(seconds_to_hang);
+  ::unsetenv("EVENTLOOP_TRACE");
+  ::dup2(notes.get(), STDOUT_FILENO);
+  try {
+    check.program();
+  } catch (const std::exception& error) {
+    const std::string what = error.what();
+    note("(threw: " + what.substr(0, what.find('\n')) + ')');
+  }
+  ::_exit(0);
+}
+
+Notes what_happens(const Check& check) {
+  const Fd notes = detail::own(::memfd_create("notes", 0), "memfd_create");
+  std::cout.flush();
+  const pid_t child = ::fork();
+  if (child < 0) throw detail::errno_error("fork");
+  if (child == 0) run_in_child(check, notes);
+  int status = 0;
+  ::waitpid(child, &status, 0);
+
+  Notes happened;
+  std::ifstream lines{"/proc/self/fd/" + std::to_string(notes.get())};
+  for (std::string line; std::getline(lines, line);) happened.push_back(line);
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (signal == SIGXCPU) {
+    happened.emplace_back("(it spins for ever)");
+  } else if (signal == SIGALRM) {
+    happened.emplace_back("(it never ends)");
+  } else if (status != 0) {
+    happened.emplace_back("(it crashed: the report is above)");
+  }
+  return happened;
+}
+
+void show_side_by_side(Notes expected, Notes happened) {
+  const std::size_t rows = std::max(expected.size(), happened.size());
+  expected.resize(rows);
+  happened.resize(rows);
+  std::cout << std::left << "    " << std::setw(42) << "SHOULD HAPPEN"
+            << "HAPPENED\n";
+  for (std::size_t row = 0; row < rows; ++row) {
+    const char* const mark = expected[row] == happened[row] ? "    " : "  > ";
+    std::cout << mark << std::setw(42) << expected[row] << happened[row] << '\n';
+  }
+}
+
+}  // namespace
+
+int main() {
+  const std::vector<Stage> stages{{"the ready queue and the pass", queue_checks()},
+                                  {"trigger() and cleanup()", ending_checks()},
+                                  {"deadlines", deadline_checks()},
+                                  {"sleeping", sleep_checks()},
+                                  {"descriptors", descriptor_checks()},
+                                  {"epoll", epoll_checks()},
+                                  {"cancelling", cancel_checks()},
+                                  {"exceptions", exception_checks()},
+                                  {"background events, quit() and nesting", background_checks()}};
+  int number = 0;
+  for (const Stage& stage : stages) {
+    const std::string name = "stage " + std::to_string(++number) + ", " + stage.title;
+    for (const Check& check : stage.checks) {
+      const Notes happened = what_happens(check);
+      if (happened == check.expected) continue;
+      std::cout << "NOT YET  " << name << "\n\n  The rule: " << check.rule << "\n\n";
+      show_side_by_side(check.expected, happened);
+      std::cout << "\n  Your files are in examples/workshop/mine/, and examples/workshop/README.md "
+                   "has the stages.\n  If this one was solved before, look at your last change.\n";
+      return 1;
+    }
+    std::cout << "solved   " << name << '\n';
+  }
+  std::cout << "\nThat is the whole loop. Try: make run EXAMPLE=tour LOOP=mine\n";
+}
