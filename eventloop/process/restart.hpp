@@ -30,13 +30,6 @@ struct WorkerExit {
 // "failed: exit 3; restarting in 2 s"
 std::string to_string(const WorkerExit& exit);
 
-namespace detail {
-// Whether an exit is worth a line in a log. Being killed by our own stop() is not.
-inline bool is_news(const WorkerExit& exit, bool stopping) {
-  return exit.restart_in || (!exit.status.ok() && !stopping);
-}
-}  // namespace detail
-
 struct BackoffOptions {
   Duration first = std::chrono::seconds{2};  // Doubled for each further failure in a row.
   Duration max_delay = std::chrono::minutes{5};

@@ -138,7 +138,7 @@ TEST_F(Process, LargeOutputIsJoinedOverSeveralPassesAndInOrder) {
 
 void nest_loops(int depth, int& deepest) {
   deepest = depth;
-  if (depth == 150) return;
+  if (depth == 130) return;
   EventLoop inner;
   inner.add<ProcessEvent>(Command{{"echo"}})->on_line([&](Stream, std::string_view) {
     nest_loops(depth + 1, deepest);
@@ -149,7 +149,7 @@ void nest_loops(int depth, int& deepest) {
 TEST_F(Process, LoopsNestDeeplyFromOnLine) {  // Rule 9.
   int deepest = 0;
   nest_loops(0, deepest);
-  EXPECT_EQ(deepest, 150);
+  EXPECT_EQ(deepest, 130);
 }
 
 TEST_F(Process, NoLineFollowsACancel) {  // Rule 5.

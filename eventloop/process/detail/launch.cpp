@@ -69,7 +69,7 @@ Pipes make_pipes(const Command* command) {
           command->err.kind == Redirect::Kind::ToOut};
 }
 
-// The functions down to become_command() run in the child. After vfork() it borrows our memory,
+// The functions down to become_command() run in the child. For a Command it borrows our memory,
 // so they make system calls and nothing else.
 
 // O_ASYNC asks the kernel to send a signal of our choice, to a process group of our choice, when

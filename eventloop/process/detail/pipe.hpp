@@ -10,7 +10,6 @@
 #include <string>
 
 #include "eventloop/core/fd.hpp"
-#include "eventloop/process/detail/stdio_buffers.hpp"
 
 namespace eventloop::detail {
 
