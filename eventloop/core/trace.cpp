@@ -1,5 +1,7 @@
 #include "eventloop/core/trace.hpp"
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -24,15 +26,18 @@ std::string name_of(const Next::Descriptor& wait) {
 
 std::unique_ptr<Trace> Trace::if_requested(const EventLoop& loop) {
   const char* const setting = std::getenv("EVENTLOOP_TRACE");
-  const bool on = setting != nullptr && *setting != '\0' && *setting != '0';
-  return on ? std::make_unique<Trace>(loop) : nullptr;
+  if (setting == nullptr || *setting == '\0' || *setting == '0') return nullptr;
+  if (std::string_view{setting} != "timeline") return std::make_unique<Trace>(loop, nullptr);
+  auto* const timeline = reinterpret_cast<Timeline*>(::dlsym(RTLD_DEFAULT, "eventloop_timeline"));
+  return timeline != nullptr ? std::make_unique<Trace>(loop, timeline) : nullptr;
 }
 
-Trace::Trace(const EventLoop& loop) : loop_(loop) {
+Trace::Trace(const EventLoop& loop, Timeline* timeline) : loop_(loop), timeline_(timeline) {
   static std::atomic<int> loops_made = 0;
   static const TimePoint first_loop_made = steady_clock::now();
   loop_number_ = ++loops_made;
   time_zero_ = std::min(first_loop_made, loop.now());  // A virtual clock starts at zero.
+  if (timeline_ != nullptr) say(nullptr, "made");
 }
 
 void Trace::pass_begins() { ++pass_; }
@@ -42,6 +47,7 @@ void Trace::destroyed_with_events() const { say(nullptr, "destroyed"); }
 void Trace::sleeping(TimePoint until) {
   const TimePoint now = loop_.now();
   asleep_since_ = until > now ? std::optional{now} : std::nullopt;
+  if (timeline_ != nullptr && asleep_since_) say(nullptr, "sleeps", until);
 }
 
 void Trace::slept(bool descriptor_is_ready, TimePoint deadline) {
@@ -49,10 +55,6 @@ void Trace::slept(bool descriptor_is_ready, TimePoint deadline) {
   const char* const cause = deadline <= loop_.now() ? "a deadline" : "a signal or step()'s limit";
   say(nullptr, "slept " + to_text(loop_.now() - *asleep_since_) + ", woken by " +
                    (descriptor_is_ready ? "a descriptor" : cause));
-}
-
-void Trace::added(const Event& event, const Next& next) {
-  say(&event, "added, " + waits(event, next));
 }
 
 void Trace::woken(const Event& event, const char* cause) {
@@ -72,7 +74,8 @@ void Trace::start_stopwatch(const Event& event) {
 
 void Trace::ticked(const Event& event, const Next& next) {
   point_out_if_slow(event);
-  say(&event, "ticked, " + (next.is_done() ? "done" : waits(event, next)));
+  if (next.is_done()) return say(&event, "ticked, done");
+  say_wait(event, "ticked", next);
 }
 
 void Trace::triggering(const Event& event) {
@@ -90,14 +93,18 @@ void Trace::cleaning_up(const Event& event) {
   say(&event, "cleanup");
 }
 
-std::string Trace::waits(const Event& event, const Next& next) const {
-  if (!next.is_wait() || event.current_stage() == Event::Stage::Ready)
-    return "waits for the next pass";
+void Trace::say_wait(const Event& event, const std::string& what, const Next& next) const {
+  const TimePoint now = loop_.now();
+  const bool is_ready = event.current_stage() == Event::Stage::Ready;
+  if (is_ready || !next.is_wait()) {
+    const bool is_delayed = loop_.is_virtual() && !is_ready;  // There, again() means "in 1 ms".
+    const TimePoint deadline = is_delayed ? std::min(next.deadline(), now + 1ms) : never;
+    return say(&event, what + ", waits for the next pass", deadline);
+  }
   std::string list;
   for (const Next::Descriptor& wait : next.descriptors()) list += " or " + name_of(wait);
-  const TimePoint now = loop_.now();
   if (next.deadline() != never) list += " or " + to_text(std::max(next.deadline(), now) - now);
-  return list.empty() ? "waits for wake()" : list.replace(0, 3, "waits for");
+  say(&event, what + ", waits for " + (list.empty() ? "wake()" : list.substr(4)), next.deadline());
 }
 
 void Trace::point_out_if_slow(const Event& event) {
@@ -107,13 +114,17 @@ void Trace::point_out_if_slow(const Event& event) {
   if (held > 50ms) say(&event, "held the loop for " + to_text(held) + ": nothing else could run");
 }
 
-void Trace::say(const Event* event, const std::string& what) const {
+void Trace::say(const Event* event, const std::string& what, TimePoint deadline) const {
+  const std::uint64_t number = event != nullptr ? event->serial_number() : 0;
+  std::string name = event != nullptr ? event->describe() : "";
+  if (timeline_ != nullptr) {
+    return timeline_({loop_number_, pass_, number, name.c_str(), what.c_str(), loop_.is_virtual(),
+                      loop_.now(), deadline});
+  }
   const std::chrono::duration<double, std::milli> time = loop_.now() - time_zero_;
   std::string loop(2 * static_cast<std::size_t>(LoopScope::loops_running_around(loop_)), ' ');
   loop += "loop " + std::to_string(loop_number_);
-  std::string name;
-  if (event != nullptr)
-    name = '#' + std::to_string(event->serial_number()) + ' ' + event->describe();
+  if (event != nullptr) name = '#' + std::to_string(number) + ' ' + name;
   std::fflush(stdout);  // So that in `program 2>&1 | less` a callback's output keeps its place.
   std::fprintf(stderr, "%9.3f ms | %-10s | pass %-4s | %-24s | %s\n", time.count(), loop.c_str(),
                std::to_string(pass_).c_str(), escaped(name, "|").c_str(), what.c_str());

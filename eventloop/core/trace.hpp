@@ -15,16 +15,30 @@
 
 namespace eventloop::detail {
 
+// With EVENTLOOP_TRACE=timeline, each line goes in this form to a function that examples/timeline/
+// loads into the program. It gets two more: "made", and "sleeps".
+struct TraceLine {
+  int loop;
+  std::uint64_t pass;
+  std::uint64_t event;  // Its serial number, or 0.
+  const char* name;
+  const char* what;
+  bool is_virtual;
+  TimePoint now;
+  TimePoint deadline;  // Of the wait that begins here.
+};
+using Timeline = void(const TraceLine&);
+
 class Trace {
  public:
   static std::unique_ptr<Trace> if_requested(const EventLoop& loop);
-  explicit Trace(const EventLoop& loop);
+  Trace(const EventLoop& loop, Timeline* timeline);
 
   void pass_begins();
   void destroyed_with_events() const;
   void sleeping(TimePoint until);
   void slept(bool descriptor_is_ready, TimePoint deadline);
-  void added(const Event& event, const Next& next);
+  void added(const Event& event, const Next& next) { say_wait(event, "added", next); }
   void woken(const Event& event, const char* cause);
   void ticking(const Event& event);
   void ticked(const Event& event, const Next& next);
@@ -35,12 +49,13 @@ class Trace {
   void cleaning_up(const Event& event);
 
  private:
-  std::string waits(const Event& event, const Next& next) const;
+  void say_wait(const Event& event, const std::string& what, const Next& next) const;
   void start_stopwatch(const Event& event);
   void point_out_if_slow(const Event& event);
-  void say(const Event* event, const std::string& what) const;
+  void say(const Event* event, const std::string& what, TimePoint deadline = never) const;
 
   const EventLoop& loop_;
+  Timeline* timeline_;  // Or null, for stderr.
   int loop_number_;
   TimePoint time_zero_;
   std::uint64_t pass_ = 0;

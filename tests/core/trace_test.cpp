@@ -34,6 +34,10 @@ TEST(Trace, NarratesEachStepInColumns) {
 
 TEST(Trace, IsOffForZero) { EXPECT_THAT(trace_of(one_timer, "0"), IsEmpty()); }
 
+TEST(Trace, IsOffInAProgramThatHasOnlyTheTimelinesSetting) {
+  EXPECT_THAT(trace_of(one_timer, "timeline"), IsEmpty());
+}
+
 TEST(Trace, EndsWithTheEventWhoseTickNeverReturns) {
   const Log trace = trace_of([] {
     EventLoop loop;
