@@ -1,152 +1,130 @@
 #include "page.hpp"
 
-#include <sstream>
+#include <filesystem>
 
 namespace timeline {
 namespace {
 
-constexpr const char* style = R"(<style>
-:root { color-scheme: light dark; --page:#f1efe9; --card:#fbfaf7; --rule:#e4e0d6; --ink:#26282e; --soft:#666a75;
-        --awake:#2f5fd0; --ready:#e39b12; --wait:#9aa5ba; --good:#148a5c }
-@media (prefers-color-scheme: dark) {
-  :root { --page:#101217; --card:#191c23; --rule:#2f3440; --ink:#e8eaf0; --soft:#a0a7b8;
-          --awake:#78a2ff; --ready:#f2b544; --wait:#66728c; --good:#47cf9a } }
-body { margin: 0 auto; padding: 24px; max-width: 1120px; background: var(--page); color: var(--ink);
-       font: 15px/1.45 system-ui, sans-serif }
-header { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; margin-bottom: 14px }
-h1 { margin: 0 auto 0 0; font-size: 22px } h1 small, #where, li small, #note { color: var(--soft); font-weight: 400 }
-button { padding: 6px 14px; border: 1px solid var(--rule); border-radius: 8px; background: var(--card);
-         color: inherit; font: inherit; cursor: pointer } button:disabled { opacity: .4 }
-input { width: 180px; accent-color: var(--awake) }
-#picture { overflow: auto; max-height: 55vh; border: 1px solid var(--rule); border-radius: 10px; background: var(--card) }
-#picture svg { display: block; margin: auto } #picture .paper { stroke: none }
-#future { fill: var(--card); opacity: .5 } #cursor { fill: var(--ink) } #ring { fill: none; stroke: var(--ink) }
-#caption { margin: 16px 4px; min-height: 78px } #where { font-size: 13px }
-#sentence { margin: 2px 0; font-size: 19px; overflow-wrap: anywhere }
-#panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(210px, 1fr)); gap: 12px }
-section { min-height: 130px; padding: 10px 14px; border: 1px solid var(--rule); border-top: 3px solid var(--colour);
-          border-radius: 10px; background: var(--card) }
-h2 { margin: 0 0 6px; color: var(--soft); font-size: 12px; letter-spacing: .06em; text-transform: uppercase }
-ul { margin: 0; padding: 0; list-style: none; max-height: 240px; overflow: auto; overflow-wrap: anywhere }
-ul:empty::after { content: "nothing"; color: var(--soft); font-style: italic }
-li small { display: block; margin-bottom: 4px } #printed li { font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap }
-</style>
-)";
+// ---- The run as JSON. The types at the top of page.js say what each field means.
 
-constexpr const char* controls = R"(
-<button id="back" title="Left arrow">← Back</button>
-<input id="slider" type="range" min="1" aria-label="Step">
-<button id="forward" title="Right arrow">Forward →</button>
-)";
-
-constexpr const char* panels = R"(
-<div id="caption" aria-live="polite"><div id="where"></div><p id="sentence"></p></div>
-<div id="panels">
-<section style="--colour: var(--wait);"><h2>Waiting</h2><ul id="waiting"></ul></section>
-<section style="--colour: var(--ready);"><h2>Ready, in order</h2><ul id="ready"></ul></section>
-<section style="--colour: var(--awake);"><h2>Running</h2><ul id="running"></ul></section>
-<section style="--colour: var(--good);"><h2>Printed</h2><ul id="printed"></ul></section>
-</div>
-)";
-
-// The steps reach this as escaped attributes and leave it as textContent, so names stay text.
-constexpr const char* script = R"(<script>
-const $ = id => document.getElementById(id);
-const steps = [...$('steps').children].map(item => item.dataset);
-const svg = document.querySelector('svg');
-const set = (node, values) => Object.entries(values).forEach(pair => node.setAttribute(...pair));
-for (const [tag, id] of [['rect', 'future'], ['rect', 'cursor'], ['circle', 'ring']]) {
-  set(svg.appendChild(document.createElementNS(svg.namespaceURI, tag)), {id});
-}
-let current = 0;
-
-function list(id, text, detail) {
-  const item = $(id).appendChild(document.createElement('li'));
-  item.textContent = text;
-  if (detail) item.appendChild(document.createElement('small')).textContent = detail;
+template <class Item, class Function>
+std::string json_list(const std::vector<Item>& items, Function to_json) {
+  std::string list;
+  for (const Item& item : items) list += (list.empty() ? "" : ",") + to_json(item);
+  return '[' + list + ']';
 }
 
-function show(wanted) {
-  current = Math.max(0, Math.min(steps.length - 1, wanted));
-  for (const id of ['waiting', 'ready', 'running', 'printed']) $(id).replaceChildren();
-  const latest = new Map();  // Each event's last step, in the order in which they changed state.
-  for (const step of steps.slice(0, current + 1)) {
-    if (step.state === 'printed') list('printed', step.detail);
-    if (!step.name) continue;
-    if (latest.get(step.y)?.state !== step.state || step.ticked) latest.delete(step.y);
-    latest.set(step.y, step);
-  }
-  for (const step of latest.values()) {
-    if (step.state !== 'over') list(step.state, step.name, step.state === 'waiting' && step.detail);
-  }
-
-  const {x, y, where, sentence} = steps[current];
-  const height = svg.height.baseVal.value - 74;
-  set($('future'), {x: +x + 8, y: 32, width: svg.width.baseVal.value, height});
-  set($('cursor'), {x: x - 0.5, y: 32, width: 1, height});
-  set($('ring'), {cx: x, cy: y || 0, r: y ? 11 : 0});
-  $('picture').scrollLeft = x - $('picture').clientWidth * 0.7;
-  if (y) $('picture').scrollTop = y - $('picture').clientHeight * 0.7;
-  $('where').textContent = `Step ${current + 1} of ${steps.length} · ${where}`;
-  $('sentence').textContent = sentence;
-  $('slider').value = current + 1;
-  $('back').disabled = current === 0;
-  $('forward').disabled = current === steps.length - 1;
+std::string json_ms(std::optional<Duration> time) {
+  if (!time) return "null";
+  return std::to_string(std::chrono::duration<double, std::milli>(*time).count());
 }
 
-$('slider').max = steps.length;
-$('slider').oninput = () => show($('slider').value - 1);
-$('back').onclick = () => show(current - 1);
-$('forward').onclick = () => show(current + 1);
-svg.onclick = click => {
-  const x = click.clientX - svg.getBoundingClientRect().left;
-  show(steps.findLastIndex(step => step.x <= x + 5));
-};
-document.onkeydown = key => {
-  const wanted = {ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: Infinity}[key.key];
-  if (wanted === undefined || key.altKey) return;
-  key.preventDefault();
-  show(wanted);
-};
-show((parseInt(location.hash.slice(1)) || 1) - 1);
-</script>
-)";
+std::string json_frame(const Frame& frame) {
+  return join(R"({"name":)", json(frame.name), R"(,"note":)", json(frame.note), R"(,"line":)",
+              frame.line, '}');
+}
 
-void write_step(std::ostream& out, const Run& run, const Picture& picture, std::size_t index) {
-  const Step& step = run.steps[index];
-  const bool is_output = step.kind == Kind::Printed;
-  out << "<i data-x='" << picture.x_of_step(index) << "' data-state='"
-      << (is_output ? "printed" : step.state) << "' data-detail='" << markup(step.detail)
-      << "' data-sentence='" << markup(step.sentence) << "' data-where='" << step.ms
-      << " ms · pass " << step.pass << "'";
-  if (step.kind == Kind::Ticked) out << " data-ticked='yes'";
-  if (!is_output) {
-    const Lane& lane = run.lanes[step.lane];
-    out << " data-y='" << picture.y_of_lane(step.lane) << "'";
-    const std::string loop = lane.loop == 1 ? "" : " (loop " + std::to_string(lane.loop) + ')';
-    if (!lane.is_loop) out << " data-name='" << markup(lane.name) << loop << "'";
+std::string json_lane(const Lane& lane) {
+  return join(R"({"name":)", json(lane.name), R"(,"loop":)", lane.loop, R"(,"number":)",
+              lane.number, R"(,"addedAt":)", lane.added_at, R"(,"isVirtual":)",
+              lane.is_virtual ? "true" : "false", '}');
+}
+
+std::string json_step(const Step& step, int x) {
+  static const std::map<State, std::string> states{{State::Waiting, "waiting"},
+                                                   {State::Ready, "ready"},
+                                                   {State::Running, "running"},
+                                                   {State::Over, "over"}};
+  std::ostringstream out;
+  out << "\n{"
+      << R"("sentence":)" << json(step.sentence);
+  const auto field = [&](const char* name, const auto& value) {
+    out << ",\"" << name << "\":" << value;
+  };
+  field("lane", step.lane);
+  field("x", x);
+  field("time", json_ms(step.time));
+  field("virtualTime", json_ms(step.virtual_time));
+  field("state", json(states.at(step.state)));
+  field("waitsFor", json(step.waits_for));
+  field("due", json_ms(step.due));
+  field("printed", step.kind == Kind::Printed ? json(step.printed) : "null");
+  field("inside", step.inside);
+  field("callback", join('[', step.callback.first, ',', step.callback.last, ']'));
+  field("line", step.line);
+  field("stack", json_list(step.stack, json_frame));
+  return out.str() + '}';
+}
+
+std::string json_run(const Run& run, const Source& source, const Picture& picture) {
+  std::size_t index = 0;
+  const auto next_step = [&](const Step& step) { return json_step(step, picture.x_of(index++)); };
+  return join(R"({"source":)", json_list(source.lines, json), R"(,"lanes":)",
+              json_list(run.lanes, json_lane), R"(,"steps":)", json_list(run.steps, next_step),
+              '}');
+}
+
+// ---- The picture, as rows. Its sizes are in rem, so that it grows with the text.
+
+std::string inline_svg(int width, int height, const std::string& drawing) {
+  return join("<svg viewBox='0 0 ", width, ' ', height, "' style='width: ", width / 14.0,
+              "rem; height: ", height / 14.0, "rem' aria-hidden='true'>\n", drawing, "</svg>");
+}
+
+std::string rows(const Run& run, const Picture& picture) {
+  std::string html = "<div class='row' id='axis'><span class='label'>time, not to scale</span>" +
+                     inline_svg(picture.width(), Picture::axis_height, picture.axis()) + "</div>\n";
+  for (const std::size_t index : picture.order()) {
+    const Lane& lane = run.lanes[index];
+    const char* const look = lane.is_event() ? "event" : index == program_lane ? "program" : "loop";
+    // A loop's group of rows keeps its own row pinned only for as long as the group is in view.
+    if (index != program_lane && !lane.is_event()) html += index == 1 ? "<div>\n" : "</div><div>\n";
+    html +=
+        join("<div class='row ", look, "' id='lane-", index, "'><button class='label' title='",
+             markup(lane.name), "'>", markup(lane.name), " <small>", markup(lane.remark),
+             "</small></button>",
+             inline_svg(picture.width(), Picture::lane_height, picture.lane(index)), "</div>\n");
   }
-  out << "></i>\n";
+  return html + "</div>";
+}
+
+std::string keys() {
+  std::string html;
+  for (const auto& [sample, meaning] : Picture::legend()) {
+    html += "<li>" + inline_svg(16, 16, sample) + meaning + "</li>\n";
+  }
+  return html;
+}
+
+// In one pass, so that a "{{name}}" in the program's source or output stays as it is.
+std::string filled(std::string_view form, const std::map<std::string, std::string>& values) {
+  std::string text;
+  for (auto open = form.find("{{"); open != std::string_view::npos; open = form.find("{{")) {
+    const std::size_t close = form.find("}}", open);
+    text += form.substr(0, open);
+    text += values.at(std::string{form.substr(open + 2, close - open - 2)});
+    form.remove_prefix(close + 2);
+  }
+  return text += form;
 }
 
 }  // namespace
 
-std::string page(const std::string& title, const Run& run, const Picture& picture) {
-  std::ostringstream out;
-  out << "<!doctype html>\n<html lang='en'><meta charset='utf-8'>\n"
-      << "<meta name='viewport' content='width=device-width'>\n<title>" << markup(title)
-      << "</title>\n"
-      << style << "<header><h1>" << markup(title)
-      << " <small>one real run, step by step</small></h1>" << controls
-      << "</header>\n<div id='picture'>" << picture.svg() << "</div>" << panels
-      << "<p id='note'>Use the arrow keys, or click in the picture.";
-  if (run.lines_left_out > 0) {
-    out << " The run went on for " << run.lines_left_out << " more lines.";
-  }
-  out << "</p>\n<div id='steps' hidden>\n";
-  for (std::size_t i = 0; i < run.steps.size(); ++i) write_step(out, run, picture, i);
-  out << "</div>\n" << script << "</html>\n";
-  return out.str();
+std::string page(const std::string& title, const Run& run, const Source& source,
+                 const std::string& folder) {
+  const Picture picture{run};
+  const auto file = [&](const std::string& name) { return content_of(folder + '/' + name); };
+  const std::string file_name = std::filesystem::path{source.path}.filename();
+  return filled(file("page.html"), {{"title", markup(readable(title))},
+                                    {"style", file("picture.css") + file("page.css")},
+                                    {"outcome", run.ended_well ? "good" : "bad"},
+                                    {"ending", markup(run.ending)},
+                                    {"file", markup(readable(file_name))},
+                                    {"problem", markup(source.problem)},
+                                    {"rows", rows(run, picture)},
+                                    {"legend", keys()},
+                                    {"run", json_run(run, source, picture)},
+                                    {"script", file("listing.js") + file("page.js")}});
 }
 
 }  // namespace timeline

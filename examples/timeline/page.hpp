@@ -1,12 +1,14 @@
-// Wraps a run's picture in one self-contained HTML page, on which the arrow keys replay it.
+// Joins page.html, its style, its script and a run into one page that needs no other file.
 //
-//   file << page("tour", run, picture);
+//   file << page("tour", run, source, "build/g++-debug/examples/timeline");
 #pragma once
 
 #include "picture.hpp"
 
 namespace timeline {
 
-std::string page(const std::string& title, const Run& run, const Picture& picture);
+// `folder` holds the page's files.
+std::string page(const std::string& title, const Run& run, const Source& source,
+                 const std::string& folder);
 
 }  // namespace timeline

@@ -1,13 +1,11 @@
 // Draws a run as SVG: a lane for each loop and each event, with time going to the right.
 //
 //   const Picture picture{run};
-//   file << picture.svg();
+//   file << picture.svg(style);
 //
 // A tick takes microseconds and a sleep can take seconds, so the axis is not to scale: every step
-// gets some room, and the time between steps shares the rest.
+// gets some room, and a long time between two steps gets more.
 #pragma once
-
-#include <ostream>
 
 #include "run.hpp"
 
@@ -15,25 +13,41 @@ namespace timeline {
 
 class Picture {
  public:
+  static constexpr int lane_height = 32;
+  static constexpr int axis_height = 20;
+
+  struct Key {           // Of the legend.
+    std::string sample;  // 16 by 16.
+    std::string meaning;
+  };
+
   explicit Picture(const Run& run);  // Which must outlive this.
 
-  std::string svg() const;
-  int x_of_step(std::size_t step) const { return x_[step]; }
-  int y_of_lane(std::size_t lane) const { return y_[lane]; }
+  std::string svg(const std::string& style) const;
+
+  // The same in parts, so that the page can pin some and scroll others.
+  std::string axis() const;
+  std::string lane(std::size_t lane) const;
+  static std::vector<Key> legend();
+  const std::vector<std::size_t>& order() const { return order_; }  // Of the lanes, from the top.
+  int x_of(std::size_t step) const { return x_[step]; }
+  int width() const { return x_.back() + 56; }
 
  private:
-  void draw_axis(std::ostream& out) const;
-  void draw_name(std::ostream& out, std::size_t lane) const;
-  void draw_loop(std::ostream& out, std::size_t lane) const;
-  void draw_event(std::ostream& out, std::size_t lane) const;
-  void draw_legend(std::ostream& out) const;
+  // Captions go over the veil that fades what is yet to come, so that they stay easy to read.
+  struct Layers {
+    std::string shapes;
+    std::string captions;
+  };
+
+  void draw_activity(Layers& layers, const Lane& loop) const;
+  void draw_state(Layers& layers, std::size_t from, std::size_t to) const;
+  int x_at(Duration time) const;
 
   const Run& run_;
   std::vector<std::size_t> order_;
   std::vector<int> x_;
-  std::vector<int> y_;
-  int width_ = 0;
-  int height_ = 0;
+  std::vector<std::vector<std::size_t>> steps_by_lane_;
 };
 
 }  // namespace timeline

@@ -1,53 +1,79 @@
-// A program's run, as read from its trace: lanes, and the steps that happened in them.
+// A program's run as the page tells it: lanes, and the steps that happened in them.
 //
-//   Run run;
-//   run.add_line("  0.012 ms | loop 1 | pass 0 | #1 timer 1 s | added, waits for 1 s");
-//   run.steps[0].sentence;  // "#1 timer 1 s" is added to the loop. It waits for 1 s.
+//   const Run run = narrate(recording);
+//   run.steps[0].sentence;  // “#1 timer 1 s” is added. It waits for 1 s.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include <optional>
+
+#include "source.hpp"
+#include "words.hpp"
 
 namespace timeline {
 
+inline constexpr std::size_t max_steps = 1000;
+inline constexpr std::chrono::milliseconds noticeably_late{5};
+inline constexpr std::size_t program_lane = 0;  // For output and the end. As an event it is "none".
+
+enum class State { Waiting, Ready, Running, Over };                     // Of an event.
+enum class Activity { Idle, Awake, Asleep, Jumping, Blocked, Frozen };  // Of a loop.
+
+// Of a step. Each has its own mark in the picture.
+enum class Kind { Added, Woken, Tick, Trigger, Stopped, Cleanup, Printed, Other };
+
 struct Lane {
-  std::string name;  // "loop 1", or "#1 timer 1 s".
-  int loop;
-  int depth;  // Of nesting.
-  bool is_loop;
+  std::string name;          // "loop 1", or "#1 timer 1 s".
+  std::size_t loop = 0;      // The lane of its loop, which for a loop is itself.
+  std::uint64_t number = 0;  // Of an event. 0 for the other lanes.
+  int added_at = 0;          // The line of an event's add<...>.
+
+  // For a loop.
+  std::string remark{};  // "nested", "virtual time" or "thread 2".
+  bool is_virtual = false;
+  std::map<std::size_t, Activity> activity{};  // From each of these steps on.
+  std::uint64_t passes = 0;
+
+  bool is_event() const { return number != 0; }
 };
 
-enum class Kind { Added, Slept, Woken, Ticked, Trigger, Cancelled, Threw, Cleanup, Held, Printed };
+struct Frame {
+  std::string name;
+  std::string note{};
+  int line = 0;  // Only the program's own functions have one.
+};
 
 struct Step {
-  Kind kind;
-  double ms = 0;
-  int pass = 0;
-  std::size_t lane = 0;  // Where it happened, and ...
-  std::size_t loop = 0;  // ... the lane of that loop. Neither counts for Printed.
-  std::string state{};   // Of the event from here on: waiting, ready, running or over.
-  std::string detail{};  // What it waits for, how long the loop slept or was held, or the output.
+  Kind kind = Kind::Other;
+  std::size_t lane = program_lane;
   std::string sentence{};
+  std::string printed{};
+
+  Duration time{};                         // Real, since the first loop was made.
+  std::optional<Duration> virtual_time{};  // What a virtual loop takes it to be.
+
+  // The event from here on.
+  State state = State::Over;
+  std::string waits_for{};        // Besides ...
+  std::optional<Duration> due{};  // ... its deadline, on its loop's clock.
+
+  std::vector<Frame> stack{};  // The outermost first.
+  std::size_t inside = 0;      // The event whose tick() or trigger() this happens in.
+  Lines callback{};            // The program's own function that that has called.
+  int line = 0;                // Where the program is, if that is what matters.
 };
 
-class Run {
- public:
-  static constexpr std::size_t max_steps = 1000;
-
-  void add_line(std::string_view text);  // A line of the trace, or of the program's own output.
-
-  std::vector<Lane> lanes;
+struct Run {
+  std::vector<Lane> lanes{{"program"}};
   std::vector<Step> steps;
-  std::size_t lines_left_out = 0;
+  std::string ending;  // In a few words. The last step has more.
+  bool ended_well = false;
+  bool is_cut = false;
 
- private:
-  std::size_t lane_of(const std::string& key, const Lane& lane);
-
-  std::map<std::string, std::size_t> lane_by_key_;
+  // Each loop has an event #1, so those of later loops go by their loop's name as well.
+  std::string quoted(std::size_t event) const {
+    const std::size_t loop = lanes[event].loop;
+    return "“" + lanes[event].name + "”" + (loop > 1 ? " of " + lanes[loop].name : "");
+  }
 };
-
-// Text made safe for HTML and SVG, and cut to about this many letters.
-std::string markup(std::string_view text, std::size_t letters = 1000);
 
 }  // namespace timeline

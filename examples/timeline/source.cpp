@@ -1,0 +1,152 @@
+#include "source.hpp"
+
+#include <filesystem>
+#include <sstream>
+
+#include "words.hpp"
+
+namespace timeline {
+namespace {
+
+bool has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// "(anonymous namespace)::greet[abi:cxx11](int)" is "greet()".
+std::string short_name(std::string name) {
+  if (has(name, "operator()")) return "lambda";
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  while (has(name, unnamed)) name.erase(name.find(unnamed), unnamed.size());
+  return readable(name.substr(0, name.find_first_of("([<")) + "()");
+}
+
+// The compiler writes these itself, and the library calls them as it copies or drops a callback.
+bool is_housekeeping(const std::string& name) {
+  const bool is_of_a_lambda = has(name, "{lambda") || has(name, "$_");
+  return has(name, "::~") || (is_of_a_lambda && !has(name, "operator()"));
+}
+
+}  // namespace
+
+Source::Source(const std::string& program, const Scratch& scratch) : program_(program) {
+  list_functions(scratch);
+  std::set<Address> ends;
+  Address main = 0;
+  for (const auto& [first, function] : functions_) {
+    if (function.name == "main") main = first;
+    if (function.name.starts_with("std::") || function.name.starts_with("eventloop::")) continue;
+    ends.insert({first, function.last});
+  }
+  look_up(ends, scratch);
+
+  if (place_of(main).line > 0) {
+    path = place_of(main).file;
+    read_file();
+  } else if (scratch.output_of({"addr2line", "--version"}).empty()) {
+    problem = "The source cannot be shown without addr2line and nm: install binutils.";
+  } else {
+    problem = "The program has no debug information. Compile it with -g to see its source here.";
+  }
+}
+
+// Each line of nm's reads "0000000000002a49 0000000000000123 T main".
+void Source::list_functions(const Scratch& scratch) {
+  std::istringstream table{scratch.output_of({"nm", "--demangle", "--print-size", program_})};
+  for (std::string line; std::getline(table, line);) {
+    Address first = 0;
+    Address size = 0;
+    std::string type;
+    std::string name;
+    std::istringstream columns{line};
+    std::getline(columns >> std::hex >> first >> size >> type >> std::ws, name);
+    if (type == "T" || type == "t" || type == "W") functions_[first] = {name, first + size - 1};
+  }
+}
+
+// For each address, addr2line repeats it, and then gives a function and a "file:line" by turns.
+void Source::look_up(const std::set<Address>& addresses, const Scratch& scratch) {
+  std::ostringstream question;
+  for (const Address address : addresses) question << std::hex << address << '\n';
+  std::istringstream answer{scratch.output_of(
+      {"addr2line", "--addresses", "--functions", "--inlines", "--demangle", "-e", program_},
+      question.str())};
+  std::vector<Place>* places = nullptr;
+  for (std::string line; std::getline(answer, line);) {
+    if (line.starts_with("0x")) {
+      places = &places_[std::stoull(line, nullptr, 16)];
+      places->clear();
+    } else if (places != nullptr && !line.starts_with("addr2line:")) {
+      std::string where;
+      std::getline(answer, where);
+      const std::size_t colon = where.rfind(':');
+      places->push_back({line, where.substr(0, colon), std::atoi(where.c_str() + colon + 1)});
+    }
+  }
+}
+
+void Source::read_file() try {
+  std::istringstream text{content_of(path)};
+  for (std::string line; std::getline(text, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    if (lines.empty() && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);  // A byte order mark.
+    lines.push_back(readable(line));
+  }
+  if (std::filesystem::last_write_time(path) > std::filesystem::last_write_time(program_)) {
+    problem =
+        "This file has changed since it was compiled, so the marks may be on the wrong lines.";
+  }
+} catch (const std::system_error& error) {
+  problem = "The source cannot be shown: " + readable(error.what());
+}
+
+std::vector<Address> Source::own_functions() const {
+  std::vector<Address> own;
+  for (const auto& [first, function] : functions_) {
+    const bool is_own = !path.empty() && place_of(first).file == path;
+    if (is_own && !is_housekeeping(function.name)) own.push_back(first);
+  }
+  own.resize(std::min(own.size(), max_functions));
+  return own;
+}
+
+Calls Source::calls_in(const Report& report) const {
+  Calls calls;
+  bool is_in_own_code = false;
+  for (const Address address : report.stack) {
+    const auto function = function_at(address);
+    if (function == functions_.end() || !places_.contains(address)) continue;
+
+    for (const Place& place : places_.at(address)) {
+      if (place.file != path || place.line == 0) continue;
+      Lines body{place_of(function->first).line, place_of(function->second.last).line};
+      const bool is_inlined = &place != &places_.at(address).back();
+      if (is_inlined || place.line < body.first || place.line > body.last) body = {};
+      calls.own.insert(calls.own.begin(), {short_name(place.function), place.line, body});
+      is_in_own_code = true;
+    }
+
+    const std::string& name = function->second.name;
+    const bool is_innermost = calls.loops == 0;
+    calls.is_tracing |= is_innermost && is_in_own_code && has(name, "detail::Trace::");
+    for (const std::string entry : {"run()", "step(", "~EventLoop()"}) {
+      if (!name.starts_with("eventloop::EventLoop::" + entry)) continue;
+      if (is_innermost) calls.entry = short_name(entry);
+      ++calls.loops;
+    }
+  }
+  return calls;
+}
+
+Source::Place Source::place_of(Address address) const {
+  const auto found = places_.find(address);
+  return found == places_.end() || found->second.empty() ? Place{} : found->second.back();
+}
+
+std::map<Address, Source::Function>::const_iterator Source::function_at(Address address) const {
+  auto found = functions_.upper_bound(address);
+  if (found == functions_.begin()) return functions_.end();
+  --found;
+  return address <= found->second.last ? found : functions_.end();
+}
+
+}  // namespace timeline

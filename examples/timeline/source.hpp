@@ -1,0 +1,71 @@
+// The program's own file, which is the one with main() in it, and which line an address belongs to.
+// It asks nm and addr2line, which come with the compiler.
+//
+//   Source source{"build/g++-debug/examples/tour", scratch};
+//   source.look_up(addresses);                // All at once, because addr2line is slow to start.
+//   source.calls_in(report).own.back().line;  // 14
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "probe/report.hpp"
+#include "system.hpp"
+
+namespace timeline {
+
+struct Lines {
+  int first = 0;  // Counted from 1, so 0 means none.
+  int last = 0;
+};
+
+// A call that is in progress, of a function in the program's own file.
+struct Call {
+  std::string function;
+  int line = 0;  // Where it has got to.
+  Lines body{};
+};
+
+// What a call stack says.
+struct Calls {
+  std::vector<Call> own{};  // The outermost first.
+  std::size_t loops = 0;    // How many are being run, stepped or destroyed ...
+  std::string entry{};      // ... and by which call the innermost is, such as "run()".
+  bool is_tracing = false;  // The trace has called the program, for an event's describe().
+};
+
+class Source {
+ public:
+  Source() = default;
+  Source(const std::string& program, const Scratch& scratch);
+
+  std::vector<Address> own_functions() const;  // Sorted.
+  void look_up(const std::set<Address>& addresses, const Scratch& scratch);
+  Calls calls_in(const Report& report) const;
+
+  std::string path;
+  std::vector<std::string> lines;
+  std::string problem;  // Why there are no lines, or why they may be the wrong ones.
+
+ private:
+  struct Place {
+    std::string function;
+    std::string file;
+    int line = 0;
+  };
+  struct Function {
+    std::string name;
+    Address last = 0;
+  };
+
+  void list_functions(const Scratch& scratch);
+  void read_file();
+  Place place_of(Address address) const;
+  std::map<Address, Function>::const_iterator function_at(Address address) const;
+
+  std::string program_;
+  std::map<Address, Function> functions_;
+  std::map<Address, std::vector<Place>> places_;  // Several where calls were inlined.
+};
+
+}  // namespace timeline

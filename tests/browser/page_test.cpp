@@ -1,0 +1,181 @@
+// The timeline's page, judged by what is inside the browser's viewport.
+
+#include <map>
+#include <optional>
+
+#include "tests/browser/browser.hpp"
+#include "tests/examples/drawing.hpp"
+
+namespace {
+
+struct Screen {
+  int width;
+  int height;
+};
+constexpr Screen phone{390, 664};
+constexpr Screen laptop{1280, 720};
+constexpr Screen projector{1920, 1080};
+
+// The browser and the drawings are slow to make, so the tests share them.
+struct Page : testing::Test {
+  static void SetUpTestSuite() { browser.emplace(); }
+  static void TearDownTestSuite() { browser.reset(); }
+
+  static void open(const Log& program, Screen screen = laptop, const std::string& scheme = "light",
+                   const std::string& address = "") {
+    const Drawing& drawing = drawings.try_emplace(program, program).first->second;
+    ASSERT_TRUE(drawing.tool.status.ok()) << drawing.tool.err;
+    browser->open("file://" + drawing.page + address, screen.width, screen.height, scheme);
+  }
+
+  static std::string ask(const std::string& expression) { return browser->ask(expression); }
+  static std::string seen(const std::string& selector) { return ask("seen('" + selector + "')"); }
+  static void step_to(const std::string& words) { ask("stepTo('" + words + "')"); }
+
+  static inline std::optional<Browser> browser;
+  static inline std::map<Log, Drawing> drawings;
+};
+
+TEST_F(Page, KeysAndButtonsStepForwardAndBack) {
+  open(watched("tour"));
+  for (const char* key : {"ArrowLeft", "ArrowRight", "PageDown", "ArrowRight", "ArrowLeft"}) {
+    browser->press(key);
+  }
+  EXPECT_THAT(seen("#where"), StartsWith("Step 3 of"));
+  EXPECT_EQ(seen("#ready li"), "#3 read README.md");
+  browser->click("one('#back')");
+  EXPECT_EQ(seen("#ready li"), "");
+  browser->press("End");
+  EXPECT_EQ(seen("#sentence"), "The program ends, with exit code 0.");
+}
+
+TEST_F(Page, MarksTheAddOfAnEventAndThenItsCallback) {
+  open(watched("tour"));
+  step_to("“#2 every 200 ms” is woken");
+  EXPECT_THAT(seen("#source .adds"), StartsWith("loop.add<IntervalEvent>"));
+  EXPECT_EQ(seen("#source .runs"), "");
+
+  step_to("Printed: timer: beat 1");
+  EXPECT_THAT(seen("#source .runs"), HasSubstr("self.cancel()"));
+  EXPECT_THAT(seen("#source .now"), StartsWith(R"(std::cout << "timer: beat)"));
+  EXPECT_THAT(seen("#stack span"), MatchesRegex("callback.tick...pass [0-9]+.run...main.."));
+  EXPECT_EQ(seen("#running li"), "#2 every 200 ms");
+}
+
+TEST_F(Page, MarksALongAddFromItsFirstLine) {
+  open(drawn("slow"));
+  step_to("“#2 timer 10 ms” is added");
+  EXPECT_THAT(seen("#source .now"), StartsWith("const auto late = loop.add<TimerEvent>"));
+  EXPECT_THAT(seen("#source .adds"), testing::EndsWith("|});"));
+}
+
+TEST_F(Page, AnOverdueTimerIsLateAndNotStillWaiting) {
+  open(drawn("slow"));
+  step_to("Printed: after");
+  EXPECT_THAT(seen("#waiting li"), MatchesRegex("#2 timer 10 ms [0-9.]+ m?s late"));
+}
+
+TEST_F(Page, AllThatMattersIsInViewAtEveryStepOnEveryScreen) {
+  for (const Screen screen : {phone, laptop, projector}) {
+    for (const Log& program : {drawn("crowd"), watched("nested_loops"), drawn("daemon"),
+                               drawn("server"), drawn("thread"), drawn("odd"), drawn("throw")}) {
+      open(program, screen);
+      EXPECT_EQ(ask("firstThingOutOfView()"), "") << program.back() << " at " << screen.width;
+    }
+  }
+}
+
+TEST_F(Page, OnAPhoneTheTabsShowTheStackAndTheOutput) {
+  open(watched("tour"), phone);
+  step_to("Printed: timer: beat 1");
+  browser->click("saying('#tabs button', 'Call stack')");
+  EXPECT_THAT(seen("#stack span"), StartsWith("callback|tick()"));
+  browser->click("saying('#tabs button', 'Printed')");
+  EXPECT_EQ(seen("#printed .current"), "timer: beat 1");
+}
+
+TEST_F(Page, OnAProjectorItUsesTheWidthAndLargeType) {
+  open(watched("tour"), projector);
+  EXPECT_GT(std::stod(ask("one('#timeline').getBoundingClientRect().right")), 1880);
+  for (const std::string text : {"#source code", "#waiting button", ".label:is(button)"}) {
+    EXPECT_GE(std::stod(ask("getComputedStyle(one('" + text + "')).fontSize")), 20) << text;
+  }
+}
+
+TEST_F(Page, AllTextHasEnoughContrastInLightAndDark) {
+  for (const char* scheme : {"light", "dark"}) {
+    open(drawn("slow"), laptop, scheme);
+    for (const char* words : {"is added", "Printed: after", "The program ends"}) {
+      step_to(words);
+      EXPECT_GE(std::stod(ask("lowestContrast()")), 4.5) << scheme << ", " << words;
+    }
+    open(drawn("endless"), laptop, scheme);
+    EXPECT_GE(std::stod(ask("lowestContrast()")), 4.5) << scheme;
+    EXPECT_THAT(seen("#ending"), StartsWith("cut at 1000 steps"));
+  }
+}
+
+TEST_F(Page, AClickLandsOnItsMarkAndTheViewStaysStill) {
+  open(watched("tour"));
+  step_to("Printed: child");
+  const std::string place = "middleOf(one('.event .trigger'))";
+  const std::string before = ask(place);
+  browser->click("one('.event .trigger')");
+  EXPECT_THAT(seen("#sentence"), StartsWith("“#1 run sh” is triggered"));
+  EXPECT_EQ(ask(place), before);
+  browser->press("ArrowLeft");
+  EXPECT_EQ(ask(place), before);
+}
+
+TEST_F(Page, ChoosingAnEventByItsNameFollowsItUntilEscape) {
+  open(drawn("crowd"));
+  browser->click("saying('.label', '#2 timer')");
+  EXPECT_THAT(seen("#following"), HasSubstr("#2 timer"));
+  EXPECT_THAT(seen("#sentence"), StartsWith("“#2 timer 14 s” is added"));
+  browser->click("one('#forward')");
+  EXPECT_THAT(seen("#sentence"), StartsWith("“#2 timer 14 s” is woken"));
+  browser->press("Escape");
+  browser->press("ArrowLeft");
+  EXPECT_THAT(seen("#sentence"), HasSubstr("clock jumps"));
+}
+
+TEST_F(Page, ChoosingAnEventByItsLaneFollowsIt) {
+  open(watched("tour"));
+  browser->click("one('.event text')");
+  EXPECT_THAT(seen("#following"), HasSubstr("#1 run sh"));
+  browser->press("End");
+  EXPECT_THAT(seen("#sentence"), StartsWith("“#1 run sh” is cleaned up"));
+}
+
+TEST_F(Page, APrintedLineLeadsBackToItsStep) {
+  open(watched("tour"));
+  browser->press("End");
+  browser->click("saying('#printed button', 'beat 3')");
+  EXPECT_EQ(seen("#sentence"), "Printed: timer: beat 3");
+  EXPECT_THAT(seen("#printed li"), testing::EndsWith("timer: beat 3"));
+}
+
+TEST_F(Page, TheEventsOfTwoLoopsAreToldApart) {
+  open(drawn("thread"));
+  step_to("Printed: on a thread");
+  EXPECT_EQ(seen("#running li"), "#1 timer 0 ms (loop\u00a01)|#1 timer 0 ms (loop\u00a02)");
+}
+
+TEST_F(Page, TheAddressKeepsTheStep) {
+  open(watched("tour"), laptop, "light", "#12");
+  EXPECT_THAT(seen("#where"), StartsWith("Step 12 of"));
+  browser->press("ArrowRight");
+  EXPECT_EQ(ask("addressOnceItIs('#13')"), "#13");
+}
+
+TEST_F(Page, SourceNamesAndOutputStayText) {
+  open(drawn("odd"), projector);
+  step_to("Printed: </script>");
+  EXPECT_THAT(seen("#source .now"), HasSubstr("</script><img src=x>{{script}}"));
+  EXPECT_THAT(seen("#printed li"), testing::EndsWith(R"(caf\xe9 café \xed\xa0\x80 \x1b[0m)"
+                                                     "|</script><img src=x>{{script}}"));
+  EXPECT_THAT(seen(".label"), HasSubstr(R"(#3 read <img src=x>'"&\xff)"));
+  EXPECT_EQ(ask("document.images.length + performance.getEntriesByType('resource').length"), "0");
+}
+
+}  // namespace

@@ -1,0 +1,24 @@
+// Runs the timeline on a program, in a folder of its own.
+#pragma once
+
+#include "tests/support/test.hpp"
+
+// The builds in which each callback tells the timeline that it is called.
+inline Log watched(const std::string& example) {
+  return {built("examples/" + example + ".watched")};
+}
+inline Log drawn(const std::string& which) {
+  return {built("tests/programs/drawn.watched"), which};
+}
+
+struct Drawing {
+  explicit Drawing(Log argv) {
+    argv.insert(argv.begin(), {built("examples/timeline/timeline"), dir.path("run")});
+    tool = run_program(Command{argv});
+  }
+
+  TempDir dir;
+  ProcessOutput tool;
+  std::string page = dir.path("run.html");
+  std::string picture = dir.path("run.svg");
+};

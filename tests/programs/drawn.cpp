@@ -1,0 +1,157 @@
+// Programs for the timeline to draw. The argument picks one.
+
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+#include <map>
+#include <thread>
+
+#include <eventloop/daemon/daemon.hpp>
+#include <eventloop/eventloop.hpp>
+
+using namespace eventloop;
+using namespace std::chrono_literals;
+
+namespace {
+
+void in_a_callback(const std::function<void()>& callback) {
+  EventLoop loop;
+  loop.add<TimerEvent>(0ms, callback);
+  loop.run();
+}
+
+void slow_work() {
+  std::printf("before\n");
+  std::this_thread::sleep_for(300ms);
+  std::cout << "after\n";
+}
+
+void slow_interval() {
+  EventLoop loop;
+  loop.add<IntervalEvent>(1ms, [&](IntervalEvent& self) {
+    const auto late = loop.add<TimerEvent>(10ms, [] {
+      // g++ places a call whose result is kept on its last line.
+    });
+    slow_work();
+    self.cancel();
+  });
+  loop.run();
+}
+
+void odd_output() {
+  std::cout << "[unfinished";
+  add<TimerEvent>(0ms, [] {
+    std::cerr << "    1.000 ms | loop 9     | pass 1    | #9 forged                | trigger\n";
+    std::cout << "caf\xe9 café \xed\xa0\x80 \x1b[0m\r\n";
+    std::cout << "</script><img src=x>{{script}}\n";
+  });
+  add<ReadFileEvent>("<img src=x>'\"&\xff", [](Result<std::string>) {});
+}
+
+void with_a_thread() {
+  EventLoop loop;
+  loop.add<TimerEvent>(0ms, [] {
+    std::thread{[] { in_a_callback([] { std::cout << "on a thread\n"; }); }}.join();
+    std::cout << "joined\n";
+  });
+  loop.run();
+}
+
+void with_children() {
+  const auto print = [](Result<ProcessOutput> child) {
+    std::cout << child.value().out << child.value().err;
+  };
+  const auto say_fork = [] { in_a_callback([] { std::cout << "the fork's loop ran\n"; }); };
+  EventLoop loop;
+  loop.add<ProcessEvent>(Fork{say_fork}, print);
+  loop.add<ProcessEvent>(Command{{"/proc/self/exe", "child"}}, print);
+  loop.run();
+}
+
+void server_and_client() {
+  EventLoop loop;
+  const auto listener = loop.add<ListenEvent>(Address{}, [](Fd socket) {
+    const auto stream = add<StreamEvent>(std::move(socket), [](Result<void>) {});
+    stream->on_line([](std::string_view line) {  // Not in the add<...>.
+      std::cout << "heard " << line << '\n';
+    });
+  });
+  listener->keep_loop_alive(false);
+  loop.add<ConnectEvent>(listener->address(), 60s, [](Result<Fd> socket) {
+    const auto stream = add<StreamEvent>(std::move(socket.value()), [](Result<void>) {});
+    stream->write("hello\n");
+    stream->close();
+  });
+  loop.run();
+}
+
+class ThreeBeats : public Daemon {
+  void execute() override {
+    if (iterations() == 3) throw std::runtime_error("enough");
+  }
+};
+
+bool interrupts_when_asleep = false;
+
+void asleep_for_ever() {
+  interrupts_when_asleep = true;
+  EventLoop loop;
+  loop.add<TimerEvent>(1h, [] {});
+  loop.run();
+}
+
+void a_virtual_day() {
+  EventLoop loop{Time::Virtual};
+  loop.add<TimerEvent>(4h, [] {});
+  loop.add<TimerEvent>(24h, [] {});
+  loop.run();
+}
+
+void a_crowd() {
+  EventLoop loop{Time::Virtual};
+  for (int i = 1; i <= 16; ++i) {
+    // They end in another order than they were added, so the current lane is now high, now low.
+    loop.add<TimerEvent>(i * 7 % 17 * 1s, [i] { std::cout << "timer " << i << '\n'; });
+  }
+  loop.run();
+}
+
+void endless() {
+  EventLoop loop;
+  int left = 5000;
+  loop.add<IntervalEvent>(0ms, [&] {
+    if (--left == 0) std::abort();
+  });
+  loop.run();
+}
+
+}  // namespace
+
+// The library calls this one. Only here is it sure that the loop has fallen asleep, and so this is
+// where Ctrl-C is pressed: our parent is the timeline.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int epoll_wait(int epoll, epoll_event* reports, int room, int timeout) {
+  if (timeout != 0 && std::exchange(interrupts_when_asleep, false)) ::kill(::getppid(), SIGINT);
+  return ::epoll_pwait(epoll, reports, room, timeout, nullptr);
+}
+
+int main(int /*argc*/, char** argv) {
+  const std::map<std::string, std::function<void()>> programs{
+      {"slow", slow_interval},
+      {"odd", [] { in_a_callback(odd_output); }},
+      {"thread", with_a_thread},
+      {"children", with_children},
+      {"child", [] { in_a_callback([] { std::cout << "the command's loop ran\n"; }); }},
+      {"server", server_and_client},
+      {"daemon", [] { std::exit(ThreeBeats{}.set_daemonize(true).set_loop_interval(10ms).run()); }},
+      {"crash", [] { in_a_callback([] { std::abort(); }); }},
+      {"throw", [] { in_a_callback([] { throw std::runtime_error("no luck"); }); }},
+      {"no_run", [] { EventLoop{}.add<TimerEvent>(1ms, [] {}); }},
+      {"asleep", asleep_for_ever},
+      {"virtual", a_virtual_day},
+      {"crowd", a_crowd},
+      {"endless", endless}};
+  programs.at(argv[1])();
+}
