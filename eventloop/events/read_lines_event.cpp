@@ -2,14 +2,9 @@
 
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/support/callback.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
-namespace {
-
-// Notepad and spreadsheets put this before the text, to say that it is UTF-8.
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-}  // namespace
 
 ReadLinesEvent::ReadLinesEvent(std::string path, LineCallback on_line, Callback callback)
     : path_(std::move(path)),
@@ -37,7 +32,7 @@ Next ReadLinesEvent::tick() {
   // end.
   detail::LineBuffer rest = std::exchange(lines, {});
   rest.end_input();
-  if (count_.value() > 0 || rest.untaken() != byte_order_mark) deliver(rest);
+  if (count_.value() > 0 || !detail::without_byte_order_mark(rest.untaken()).empty()) deliver(rest);
   return Next::done();
 }
 
@@ -53,9 +48,7 @@ void ReadLinesEvent::deliver(detail::LineBuffer& lines) {
           "read " + path_ + ": line " + std::to_string(number) + " is over the limit of 64 MiB");
       return;
     }
-    if (number == 1 && line->starts_with(byte_order_mark)) {
-      line->remove_prefix(byte_order_mark.size());
-    }
+    if (number == 1) line = detail::without_byte_order_mark(*line);
     // on_line_ may run a nested loop, whose reader of the same input would move the line.
     if (file_->is_shared()) line = copy.assign(*line);
     on_line_(*line);

@@ -6,6 +6,7 @@
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/events/detail/piece.hpp"
 #include "eventloop/support/callback.hpp"
+#include "eventloop/support/text.hpp"
 
 namespace eventloop {
 namespace {
@@ -89,8 +90,7 @@ void StreamEvent::deliver_buffered() {
             "read stream: a line is over the limit of 64 MiB (use on_bytes())"});
       close();
     } else {
-      const bool has_byte_order_mark = at_start_ && line->starts_with("\xEF\xBB\xBF");
-      deliver(line->substr(has_byte_order_mark ? 3 : 0));
+      deliver(at_start_ ? detail::without_byte_order_mark(*line) : *line);
     }
   }
 }

@@ -8,6 +8,11 @@
 
 namespace eventloop::detail {
 
+std::string_view without_byte_order_mark(std::string_view first_line) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return first_line.starts_with(mark) ? first_line.substr(mark.size()) : first_line;
+}
+
 std::string to_text(Duration duration) {
   if (duration == forever) return "ever";
   const double ms = std::chrono::duration<double, std::milli>(duration).count();
