@@ -9,15 +9,14 @@ using namespace eventloop;
 
 class Silence : public Event {
  public:
-  Silence(Duration length, std::function<void()> callback)
-      : length_(length), callback_(std::move(callback)) {}
+  Silence([[maybe_unused]] Duration length, std::function<void()> callback)
+      : callback_(std::move(callback)) {}
 
   void noise() {}
 
  private:
   Next tick() override { return Next::done(); }
 
-  Duration length_;
   std::function<void()> callback_;
 };
 

@@ -20,7 +20,7 @@ int main() {
     const auto too_long = loop.add<TimerEvent>(download_takes + 100ms, [] {
       fail("run() has not returned, 100 ms after the download: " + screen +
            "\nTo see who is left: make debug EXAMPLE=06_never_ends"
-           "\nand type: break show_finished, continue, pending");
+           "\nand type: break show_finished, continue, pending. The timers are the check's own.");
     });
     too_long->keep_loop_alive(false);
     bool the_rest_ran = false;  // What else is in the loop must not suffer.

@@ -100,9 +100,9 @@ void check_expiry(EventLoop& loop) {
   ada.ask("5 s after SET tea 3, and then SET tea 60", "GET tea\n", "VALUE new\n");
   ada.ask("5 s after SET jam 60, and then SET jam 3", "GET jam\n", "NONE\n");
   let_pass(loop, 13s);
-  ada.ask("19 s after SET rice 20", "GET rice\n", "VALUE white\n");
+  ada.ask("18 s after SET rice 20", "GET rice\n", "VALUE white\n");
   let_pass(loop, 3s);
-  ada.ask("22 s after SET rice 20", "GET rice\n", "NONE\n");
+  ada.ask("21 s after SET rice 20", "GET rice\n", "NONE\n");
 }
 
 void check_split_lines(EventLoop& loop) {
