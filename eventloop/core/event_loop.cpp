@@ -60,10 +60,10 @@ void EventLoop::wake_due_timers() {
 // ---- An event's life. event.hpp has a drawing of its stages.
 
 void EventLoop::start(const std::shared_ptr<Event>& added) {
-  put_in_list(added);
   Event& event = *added;
-  event.loop_ = this;
   event.stage_ = Event::Stage::Running;
+  put_in_list(added);
+  event.loop_ = this;
   event.active_ = true;
   if (!event.keeps_loop_alive_) ++background_events_;
   try {
@@ -149,8 +149,6 @@ void EventLoop::make_ready(Event& event) {
   ready_.push_back(&event);
 }
 
-// Among a million timers, the event is seldom in the processor's cache. A loop that is tuned for
-// that asks for the memory of those further down the queue now.
 Event& EventLoop::take_ready() {
   Event& event = *ready_.front();
   ready_.pop_front();
@@ -190,7 +188,7 @@ std::vector<Event*> EventLoop::in_order_added() const {
 
 // ---- The rest of what users call.
 
-// A wake-up costs nothing on virtual time, so there no timer waits for its neighbours.
+// The timer queue may serve deadlines within 1 ms by one wake-up. On virtual time those are free.
 EventLoop::EventLoop(Time time)
     : timers_(std::make_unique<detail::TimerQueue>(time == Time::Virtual ? 1ns : 1ms)),
       poller_(std::make_shared<detail::Poller>()),
@@ -252,8 +250,9 @@ std::vector<std::string> EventLoop::pending() const {
 std::vector<Event*> EventLoop::jump_or_sleep_until(TimePoint time) {
   const Duration length = std::max(time, virtual_now_) - virtual_now_;
   // With no deadline to jump to, only the real world can bring something about.
-  if (timers_->empty())
+  if (timers_->empty()) {
     return poller_->wait(detail::after(std::chrono::steady_clock::now(), length));
+  }
   std::vector<Event*> woken = poller_->wait(detail::long_ago);
   if (woken.empty()) virtual_now_ += length;
   return woken;

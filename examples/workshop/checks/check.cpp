@@ -5,12 +5,11 @@
 
 #include <fstream>
 
-// The notes go to stdout at once, so that they outlive a crash. main.cpp reads them.
+// A note is written at once, so that it outlives a crash.
 void note(const std::string& what) {
   static int count = 0;
   const bool is_endless = ++count > 16;
-  std::puts(is_endless ? "... and so on" : what.c_str());
-  std::fflush(stdout);
+  ::dprintf(notes_descriptor, "%s\n", is_endless ? "... and so on" : what.c_str());
   if (is_endless) ::_exit(0);
 }
 
@@ -18,10 +17,10 @@ void note(const std::string& name, long count) { note(name + ": " + std::to_stri
 
 void note_whether(const std::string& name, bool fact) { note(name + (fact ? ": yes" : ": no")); }
 
-void note_passes(EventLoop& loop) {
+void note_passes(const std::string& name, EventLoop& loop) {
   long passes = 1;
   while (loop.step()) ++passes;
-  note("passes", passes);
+  note("passes for " + name, passes);
 }
 
 void note_step(EventLoop& loop) {
@@ -67,8 +66,10 @@ Answer noting(const std::string& what, const Next& next) {
 }
 
 Script noisy(const std::string& name, const Next& first) {
-  return {.start = answering(first),
-          .tick = noting("tick " + name),
-          .trigger = [name] { note("trigger " + name); },
-          .cleanup = [name] { note("cleanup " + name); }};
+  Script script;
+  script.start = answering(first);
+  script.tick = noting("tick " + name);
+  script.trigger = [name] { note("trigger " + name); };
+  script.cleanup = [name] { note("cleanup " + name); };
+  return script;
 }

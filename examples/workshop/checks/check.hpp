@@ -37,11 +37,13 @@ Checks cancel_checks();
 Checks exception_checks();
 Checks background_checks();
 
+inline constexpr int notes_descriptor = 900;  // main.cpp puts a file here, and reads it afterwards.
+
 void note(const std::string& what);
-void note(const std::string& name, long count);         // "passes: 1"
-void note_whether(const std::string& name, bool fact);  // "active: yes"
-void note_passes(EventLoop& loop);                      // Steps it to its end, and counts.
-void note_step(EventLoop& loop);                        // "pass", and then one that does not sleep.
+void note(const std::string& name, long count);              // "passes: 1"
+void note_whether(const std::string& name, bool fact);       // "active: yes"
+void note_passes(const std::string& name, EventLoop& loop);  // Steps it to its end, and counts.
+void note_step(EventLoop& loop);  // "pass", and then one that does not sleep.
 void note_exception(const std::function<void()>& action);
 
 // The trace of a program, as the first word of each step.

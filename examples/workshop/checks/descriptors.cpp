@@ -12,6 +12,9 @@
 
 #include "check.hpp"
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's own function.
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+
 namespace {
 
 long handed_to_kernel = 0;  // Descriptors, in calls of poll() and epoll_ctl().
@@ -63,7 +66,7 @@ void sleeps_until_it_is_ready() {
   const itimerspec in_20_ms{.it_interval = {}, .it_value = {0, 20'000'000}};
   ::timerfd_settime(later.get(), 0, &in_20_ms, nullptr);
   loop.add<Actor>(Script{.start = answering(Next::when_readable(later))});
-  note_passes(loop);
+  note_passes("readable in 20 ms", loop);
 }
 
 void whichever_is_first() {
@@ -71,10 +74,10 @@ void whichever_is_first() {
   EventLoop loop;
   loop.add<Actor>(
       Script{.start = answering(Next::when_readable(line.ours) | Next::at(loop.now() + 10ms))});
-  note_passes(loop);
+  note_passes("readable | at(time)", loop);
   loop.add<Actor>(
       Script{.start = answering(Next::when_writable(line.ours) | Next::when_readable(line.ours))});
-  note_passes(loop);
+  note_passes("writable | readable", loop);
 }
 
 void hangs_up() {
@@ -122,6 +125,18 @@ void hands_its_descriptor_on(const Next& second_answer) {
   loop.add<Actor>(Script{.start = answering(Next::when_readable(line.ours)), .tick = hand_on});
   note_step(loop);
   note_step(loop);
+}
+
+void many_come_and_go() {
+  Line line;
+  EventLoop loop;
+  std::size_t after_the_first = 0;
+  for (int i = 0; i < 500; ++i) {
+    loop.add<Actor>(Script{.start = answering(Next::when_writable(line.ours))});
+    loop.step(0s);
+    if (i == 0) after_the_first = __sanitizer_get_current_allocated_bytes();
+  }
+  note_whether("memory grew", __sanitizer_get_current_allocated_bytes() > after_the_first + 5000);
 }
 
 void quiet_ones_cost_nothing() {
@@ -212,10 +227,10 @@ Checks descriptor_checks() {
            {"pass", "pass", "b", "pass", "b"},
            wakes_the_right_one},
           {"With no deadline, the loop sleeps until a descriptor is ready.",
-           {"passes: 1"},
+           {"passes for readable in 20 ms: 1"},
            sleeps_until_it_is_ready},
           {"Waits combine: a descriptor or a deadline, writable or readable.",
-           {"passes: 1", "passes: 1"},
+           {"passes for readable | at(time): 1", "passes for writable | readable: 1"},
            whichever_is_first},
           {"A pipe whose other end has closed is ready, though it reports POLLHUP and not POLLIN.",
            {"pass", "tick"},
@@ -229,6 +244,9 @@ Checks descriptor_checks() {
           {"An event that is done leaves no pointer in the poller.",
            {"pass", "tick", "pass"},
            [] { stops_waiting(Next::done()); }},
+          {"The poller keeps nothing for an event that has gone, not even its set of numbers.",
+           {"memory grew: no"},
+           many_come_and_go},
           {"A number that an event once waited on may be another's by its next answer.",
            {"pass", "pass", "the new owner"},
            [] { hands_its_descriptor_on(Next::when_woken()); }},

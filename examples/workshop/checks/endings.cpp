@@ -111,6 +111,12 @@ void answers_wrongly() {
   throws_and_runs_again(script);
 }
 
+void starts_wrongly() {
+  Fd bogus{999};
+  EventLoop loop;
+  note_exception([&] { loop.add<Actor>(noisy("a", Next::when_readable(bogus))); });
+}
+
 void narrates_a_throw() {
   note_trace([] {
     EventLoop loop;
@@ -122,6 +128,16 @@ void narrates_a_throw() {
 struct BornInTheBackground : Actor {
   explicit BornInTheBackground(Script script) : Actor(std::move(script)) { keep_loop_alive(false); }
 };
+
+void background_is_counted() {
+  EventLoop loop;
+  loop.add<Actor>(Script{.start = answering(Next::when_woken())})->keep_loop_alive(false);
+  note_whether("alive with one made background", loop.step(0s));
+  const auto born = loop.add<BornInTheBackground>(Script{.start = answering(Next::when_woken())});
+  note_whether("with one born so too", loop.step(0s));
+  born->wake();
+  note_whether("after that one has ended", loop.step(0s));
+}
 
 void background_is_not_waited_for() {
   EventLoop loop{Time::Virtual};
@@ -238,13 +254,19 @@ Checks exception_checks() {
           {"wait_for() can throw too, at an answer that is a mistake.",
            {"cleanup a", "caught: \"Actor\" waits on an Fd that was", "tick b", "no exception"},
            answers_wrongly},
+          {"So it can in start().", {"cleanup a", "caught: epoll_ctl"}, starts_wrongly},
           {"The trace hears of it: `if (trace_) trace_->threw(event);` comes first in the catch.",
            {"caught: burnt toast", "added", "tick", "ticked", "trigger", "threw", "cleanup"},
            narrates_a_throw}};
 }
 
 Checks background_checks() {
-  return {{"Background events run while there is other work, but run() does not wait for them.",
+  return {{"Background events do not keep the loop alive. Each is counted once as it comes, and "
+           "once as it goes.",
+           {"alive with one made background: no", "with one born so too: no",
+            "after that one has ended: no"},
+           background_is_counted},
+          {"Background events run while there is other work, but run() does not wait for them.",
            {"early", "work", "seconds: 1"},
            background_is_not_waited_for},
           {"run() does wait for the cleanup of a background event that was cancelled.",

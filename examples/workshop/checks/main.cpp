@@ -1,6 +1,7 @@
 // For `make workshop`: runs the checks stage by stage, and stops at the first that fails. Each has
 // a process of its own, so that a crash, a spin or a hang is one more thing that happened.
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -22,19 +23,22 @@ struct Stage {
 
 constexpr unsigned seconds_to_spin = 2;
 constexpr unsigned seconds_to_hang = 5;
+constexpr const char* errors_file = "build/workshop-errors.txt";
 
 [[noreturn]] void run_in_child(const Check& check, const Fd& notes) {
   const rlimit processor_time{seconds_to_spin, seconds_to_spin + 1};
   ::setrlimit(RLIMIT_CPU, &processor_time);
   ::alarm(seconds_to_hang);
   ::unsetenv("EVENTLOOP_TRACE");
-  ::dup2(notes.get(), STDOUT_FILENO);
+  ::dup2(notes.get(), notes_descriptor);
+  ::dup2(::open(errors_file, O_WRONLY | O_CREAT | O_TRUNC, 0666), STDERR_FILENO);
   try {
     check.program();
   } catch (const std::exception& error) {
     const std::string what = error.what();
     note("(threw: " + what.substr(0, what.find('\n')) + ')');
   }
+  std::cout.flush();  // What the learner prints to find a bug.
   ::_exit(0);
 }
 
@@ -56,7 +60,7 @@ Notes what_happens(const Check& check) {
   } else if (signal == SIGALRM) {
     happened.emplace_back("(it never ends)");
   } else if (status != 0) {
-    happened.emplace_back("(it crashed: the report is above)");
+    happened.emplace_back("(it crashed)");
   }
   return happened;
 }
@@ -70,6 +74,34 @@ void show_side_by_side(Notes expected, Notes happened) {
   for (std::size_t row = 0; row < rows; ++row) {
     const char* const mark = expected[row] == happened[row] ? "    " : "  > ";
     std::cout << mark << std::setw(42) << expected[row] << happened[row] << '\n';
+  }
+}
+
+// A sanitizer's report runs to a hundred lines. What matters is the kind of fault, and the loop's
+// innermost functions in two stacks: where the memory was used, and where it had been freed.
+void show_errors() {
+  std::ifstream errors{errors_file};
+  bool in_report = false;
+  int frames_to_show = 0;
+  for (std::string line; std::getline(errors, line) && !line.starts_with("previously alloc");) {
+    const std::size_t fault = line.find("ERROR: AddressSanitizer: ");
+    const bool is_ours = line.find(" in eventloop::") != std::string::npos;
+    if (fault != std::string::npos) {
+      const std::string kind = line.substr(fault + 25, line.find(" on ") - fault - 25);
+      std::cout << "\n  The sanitizer found a " << kind << " (all of it is in " << errors_file
+                << "), in\n";
+      in_report = true;
+      frames_to_show = 3;
+    } else if (line.starts_with("freed by")) {
+      std::cout << "  The memory had been freed in\n";
+      frames_to_show = 3;
+    } else if (in_report && is_ours && frames_to_show-- > 0) {
+      const std::size_t name = line.find("eventloop::") + 11;
+      std::cout << "    " << line.substr(name, line.find('(', name) - name) << "() at "
+                << line.substr(line.rfind(' ') + 1) << '\n';
+    } else if (!in_report && !line.starts_with("====")) {
+      std::cout << "  " << line << '\n';
+    }
   }
 }
 
@@ -93,6 +125,7 @@ int main() {
       if (happened == check.expected) continue;
       std::cout << "NOT YET  " << name << "\n\n  The rule: " << check.rule << "\n\n";
       show_side_by_side(check.expected, happened);
+      show_errors();
       std::cout << "\n  Your files are in examples/workshop/mine/, and examples/workshop/README.md "
                    "has the stages.\n  If this one was solved before, look at your last change.\n";
       return 1;

@@ -41,6 +41,12 @@ void take_turns() {
   loop.run();
 }
 
+void all_have_a_turn() {
+  EventLoop loop;
+  for (const char* name : {"a", "b", "c"}) loop.add<Actor>(counting_to(1, name));
+  note_step(loop);
+}
+
 void latecomers_wait() {
   EventLoop loop;
   loop.add<Actor>(counting_to(2, "a"));
@@ -122,7 +128,10 @@ Checks queue_checks() {
             "knows its loop: yes"},
            is_one_of_ours},
           {"The queue is first in, first out.", {"a 1", "b 1", "c 1", "a 2", "c 2"}, take_turns},
-          {"A pass ticks those that were ready when it began. The rest wait for the next.",
+          {"A pass ticks every event that was ready when it began, though the queue shrinks.",
+           {"pass", "a 1", "b 1", "c 1"},
+           all_have_a_turn},
+          {"What becomes ready during a pass waits for the next.",
            {"pass", "a 1", "b adds c", "pass", "a 2", "c 1"},
            latecomers_wait},
           {"An event is in the queue once, however often it is woken.",

@@ -45,6 +45,12 @@ void soonest_first() {
   note_step(loop);
 }
 
+void is_due_this_instant() {
+  EventLoop loop{Time::Virtual};  // Its clock stands still.
+  loop.add<Actor>(due_at(loop.now(), "tick"));
+  note_step(loop);
+}
+
 // The first to be added is the last to name its deadline.
 void ties() {
   EventLoop loop;
@@ -96,18 +102,18 @@ void wakes_itself() {
 }
 
 void one_pass_each() {
-  for (const Duration delay : {Duration{400us}, Duration{1500us}, Duration{30ms}}) {
+  for (const auto delay : {400us, 1500us, 30000us}) {
     EventLoop loop;
     loop.add<Actor>(Script{.start = answering(Next::at(loop.now() + delay))});
-    note_passes(loop);
+    note_passes(std::to_string(delay.count()) + " us", loop);
   }
 }
 
 void sleeps_twice() {
   EventLoop loop;
-  for (int i = 0; i < 2; ++i) {
+  for (const char* name : {"the first", "the second"}) {
     loop.add<Actor>(Script{.start = answering(Next::at(loop.now() + 10ms))});
-    note_passes(loop);
+    note_passes(name, loop);
   }
 }
 
@@ -170,6 +176,7 @@ Checks deadline_checks() {
       {"One pass wakes all whose deadlines have come, soonest first.",
        {"pass", "first", "second", "third"},
        soonest_first},
+      {"A deadline that is exactly now() has come.", {"pass", "tick"}, is_due_this_instant},
       {"Events with the same deadline go in the order that they were added to the loop.",
        {"pass", "a", "b", "c"},
        ties},
@@ -190,10 +197,10 @@ Checks deadline_checks() {
 Checks sleep_checks() {
   return {
       {"The loop sleeps until the deadline, so a timer takes one pass however odd its delay.",
-       {"passes: 1", "passes: 1", "passes: 1"},
+       {"passes for 400 us: 1", "passes for 1500 us: 1", "passes for 30000 us: 1"},
        one_pass_each},
       {"A deadline that has passed does not cut the next sleep short.",
-       {"passes: 1", "passes: 1"},
+       {"passes for the first: 1", "passes for the second: 1"},
        sleeps_twice},
       {"The loop does not sleep while an event is ready, or a deadline has passed.",
        {"ready", "overdue"},

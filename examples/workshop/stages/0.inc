@@ -39,6 +39,7 @@ void EventLoop::wake_due_timers() {
 
 void EventLoop::start(const std::shared_ptr<Event>& added) {
   Event& event = *added;
+  event.stage_ = Event::Stage::Running;
   // Stage 1: make it one of ours.
   // Stage 9: count it, if it is a background event.
   // Stage 8: whatever follows may throw.
@@ -70,8 +71,9 @@ void EventLoop::finish(Event& event) {
 }
 
 void EventLoop::remove(Event& event) {
+  // Stage 7: it may be in the queue.
   // Stage 2: note that it is over.
-  // Stages 3, 5 and 7: nothing may point at it any more.
+  // Stages 3 and 5: nothing else may point at it any more.
   if (trace_) trace_->cleaning_up(event);
   // Stage 2: clean it up.
   take_out_of_list(event);

@@ -10,10 +10,10 @@ void EventLoop::run() {
 bool EventLoop::is_alive() const { return !events_.empty(); }
 
 void EventLoop::start(const std::shared_ptr<Event>& added) {
-  put_in_list(added);
   Event& event = *added;
-  event.loop_ = this;
   event.stage_ = Event::Stage::Running;
+  put_in_list(added);
+  event.loop_ = this;
   event.active_ = true;
   const Next next = event.start();
   if (trace_) trace_->added(event, next);

@@ -2,10 +2,10 @@
 // From the library: EventLoop::visit
 
 void EventLoop::start(const std::shared_ptr<Event>& added) {
-  put_in_list(added);
   Event& event = *added;
-  event.loop_ = this;
   event.stage_ = Event::Stage::Running;
+  put_in_list(added);
+  event.loop_ = this;
   event.active_ = true;
   try {
     const Next next = event.start();
