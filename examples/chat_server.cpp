@@ -1,5 +1,5 @@
 // A chat server: each line that one guest sends goes to all the others.
-// Usage: chat_server [PORT], then `nc 127.0.0.1 PORT` in two other terminals. Ctrl-C ends it.
+// Usage: chat_server [PORT], then talk.cpp, or nc, in two other terminals. Ctrl-C ends it.
 
 #include <iostream>
 #include <map>
@@ -45,7 +45,7 @@ int main(int argc, char** argv) try {
   const auto door = loop.add<ListenEvent>(Address{.port = port_from(argc, argv)},
                                           [&](Fd socket) { room.admit(std::move(socket)); });
   loop.step(std::chrono::seconds{0});  // If the port is taken, this throws before we invite anyone.
-  std::cout << "join with nc or telnet: nc 127.0.0.1 " << door->address().port << std::endl;
+  std::cout << "join with: make run EXAMPLE=talk ARGS=" << door->address().port << std::endl;
   loop.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

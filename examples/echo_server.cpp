@@ -1,6 +1,6 @@
 // Sends back whatever each client sends. A client that never reads costs it no more than about a
 // megabyte: the stream stops reading from it.
-// Usage: echo_server [PORT], then `nc 127.0.0.1 PORT` in another terminal. Ctrl-C ends it.
+// Usage: echo_server [PORT], then talk.cpp, or nc, in another terminal. Ctrl-C ends it.
 
 #include <iostream>
 
@@ -20,7 +20,7 @@ int main(int argc, char** argv) try {
     stream->on_bytes([stream](std::string_view bytes) { stream->write(bytes); });
   });
   loop.step(std::chrono::seconds{0});  // If the port is taken, this throws before we invite anyone.
-  std::cout << "try: nc 127.0.0.1 " << listener->address().port << std::endl;
+  std::cout << "try: make run EXAMPLE=talk ARGS=" << listener->address().port << std::endl;
   loop.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

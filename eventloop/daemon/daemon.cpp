@@ -66,7 +66,9 @@ void Daemon::start_up() {
   }
   for (int signal = 1; signal < NSIG; ++signal) {
     const bool would_kill_us = detail::ends_a_process(signal) && detail::has_default_action(signal);
-    if (would_kill_us) signals_->watch(signal);
+    // A program that blocks a signal has a use for it, such as sigwait() in another thread.
+    const bool is_taken = detail::is_blocked(signal) && !detail::was_held_back(signal);
+    if (would_kill_us && !is_taken) signals_->watch(signal);
   }
   for (const SignalListener& listener : signal_listeners_) {
     if (listener.only) signals_->watch(*listener.only);
@@ -158,6 +160,7 @@ void Daemon::shutdown() {
 
 void Daemon::shut_down_in_order() {
   if (ending_ == Ending::NotYet) shutdown();  // User code has called the loop's quit().
+  if (ending_ == Ending::Restart) guarded(detail::keep_given_descriptors);
   debug(1, "shutting down");
   for (const auto& listener : shutdown_listeners_) call_in_loop(listener);
   finish_work();

@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <set>
 #include <sstream>
 #include <thread>
@@ -16,17 +18,24 @@
 namespace eventloop::detail {
 namespace {
 
-// Its value is "PID DESCRIPTOR". One build writes it and the next reads it, so it cannot change.
+// Its value is "PID DESCRIPTOR", and then any signals that are held back. One build writes it and
+// the next reads it, so it can only grow at its end.
 constexpr const char* handover_variable = "EVENTLOOP_HANDOVER";
 
-std::set<int> open_descriptors() {
+using Files = std::map<int, std::pair<dev_t, ino_t>>;  // By descriptor.
+
+Files open_files() {
   std::set<int> numbers;
   std::error_code no_proc;
   for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/fd", no_proc}) {
     numbers.insert(std::stoi(entry.path().filename()));
   }
-  std::erase_if(numbers, [](int number) { return ::fcntl(number, F_GETFD) < 0; });  // The list's.
-  return numbers;
+  Files files;
+  for (const int number : numbers) {
+    struct stat status {};  // The listing's own descriptor has gone by now.
+    if (::fstat(number, &status) == 0) files[number] = {status.st_dev, status.st_ino};
+  }
+  return files;
 }
 
 struct Rerun {
@@ -35,7 +44,9 @@ struct Rerun {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
   std::string directory;
-  std::set<int> descriptors = open_descriptors();
+  Files given = open_files();
+  std::map<int, Fd> spares;  // Copies of those, by the number that each had.
+  std::set<int> held_back;
 
   pid_t wanted_by = 0;  // A pid and not a bool, or a forked child's exit() would do it too.
   Handover handover;
@@ -66,10 +77,10 @@ std::vector<char*> as_c_array(std::vector<std::string>& words) {
 }
 
 void keep_only_the_lock_and_what_we_were_given() {
-  for (const int number : open_descriptors()) {
-    const bool was_given = number <= STDERR_FILENO || rerun->descriptors.contains(number);
-    if (!was_given) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+  for (const auto& [number, file] : open_files()) {
+    if (number > STDERR_FILENO) ::fcntl(number, F_SETFD, FD_CLOEXEC);
   }
+  for (const auto& [number, spare] : rerun->spares) ::dup2(spare.get(), number);
   const int lock = rerun->handover.pid_file ? rerun->handover.pid_file->file().get() : -1;
   ::fcntl(lock, F_SETFD, 0);
   rerun->environment.push_back(std::string{handover_variable} + '=' + std::to_string(::getpid()) +
@@ -91,7 +102,9 @@ void execute_or_exit() {
   Handover& handover = rerun->handover;
   flush_standard_streams();  // exit() would do it only after this.
   keep_only_the_lock_and_what_we_were_given();
-  handover.signals->hold_back_for_next_program();
+  for (const int signal : handover.signals->hold_back_for_next_program()) {
+    rerun->environment.back() += ' ' + std::to_string(signal);
+  }
   for (int tries = 1; !is_waiting(SIGINT) && !is_waiting(SIGTERM); ++tries) {
     const std::system_error error = execute();
     if (tries > 30) {
@@ -112,6 +125,15 @@ void execute_or_exit() {
 
 }  // namespace
 
+void keep_given_descriptors() {
+  const int above_them = rerun->given.empty() ? 0 : rerun->given.rbegin()->first + 1;
+  for (const auto& [number, file] : open_files()) {
+    const bool was_given = rerun->given.contains(number) && rerun->given.at(number) == file;
+    if (!was_given || number <= STDERR_FILENO) continue;
+    rerun->spares[number] = own(::fcntl(number, F_DUPFD_CLOEXEC, above_them), "dup");
+  }
+}
+
 void rerun_at_exit(Handover handover) {
   rerun->wanted_by = ::getpid();
   rerun->handover = std::move(handover);
@@ -121,11 +143,16 @@ std::optional<Fd> take_handover() {
   const char* const handover = std::getenv(handover_variable);
   pid_t meant_for = 0;
   int kept = -1;
-  if (handover != nullptr) std::istringstream{handover} >> meant_for >> kept;
+  std::istringstream fields{handover != nullptr ? handover : ""};
+  fields >> meant_for >> kept;
   ::unsetenv(handover_variable);
   if (meant_for != ::getpid()) return std::nullopt;
+  for (int signal = 0; fields >> signal;) rerun->held_back.insert(signal);
+  rerun->given.erase(kept);
   ::fcntl(kept, F_SETFD, FD_CLOEXEC);
   return Fd{kept};
 }
+
+bool was_held_back(int signal) { return rerun->held_back.contains(signal); }
 
 }  // namespace eventloop::detail

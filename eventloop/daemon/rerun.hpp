@@ -21,9 +21,15 @@ struct Handover {
   std::shared_ptr<Log> log;              // Says why, if it fails. The exit code is then 1.
 };
 
+// Call before the shutdown, whose destructors may close a descriptor that we were started with.
+void keep_given_descriptors();
+
 void rerun_at_exit(Handover handover);
 
 // Empty on a first start. The Fd is closed if there was no pid file.
 std::optional<Fd> take_handover();
+
+// After that: whether the last program blocked this signal only to keep it for us.
+bool was_held_back(int signal);
 
 }  // namespace eventloop::detail

@@ -54,8 +54,10 @@ Next SignalWatch::tick() {
   return Next::when_readable(wake_up_);
 }
 
-void SignalWatch::hold_back_for_next_program() {
+std::vector<int> SignalWatch::hold_back_for_next_program() {
+  std::vector<int> held_back;
   for (const auto& [signal, times] : heard_) {
+    held_back.push_back(signal);
     sigset_t just_this{};
     ::sigaddset(&just_this, signal);
     ::pthread_sigmask(SIG_BLOCK, &just_this, nullptr);
@@ -65,6 +67,7 @@ void SignalWatch::hold_back_for_next_program() {
     stop_listening(signal, wake_up_);
     if (has_come) ::raise(signal);
   }
+  return held_back;
 }
 
 }  // namespace eventloop::detail

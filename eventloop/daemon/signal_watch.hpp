@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <vector>
 
 #include "eventloop/core/event.hpp"
 
@@ -27,7 +28,7 @@ class SignalWatch : public Event {
 
   // For execve(). A blocked signal waits until the next program watches it. So none is lost in
   // between, and none meets the default action.
-  void hold_back_for_next_program();
+  std::vector<int> hold_back_for_next_program();  // Says which.
 
   std::string describe() const override { return "watch the daemon's signals"; }
 

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "eventloop/core/event_loop.hpp"
+#include "eventloop/events/detail/after_the_rest.hpp"
 #include "eventloop/events/detail/piece.hpp"
 #include "eventloop/support/callback.hpp"
 #include "eventloop/support/text.hpp"
@@ -40,6 +41,11 @@ Next StreamEvent::tick() {
     // A peer that hangs up on us may first have said why, so what has arrived is still handed over.
     return had_input && takes_input() && writer_.is_socket() ? Next::again() : Next::done();
   }
+  if (last_input_by_ != detail::never && !closing_) {
+    const bool reads_on = had_input && takes_input() && loop().now() < last_input_by_;
+    if (reads_on) return Next::again();
+    closing_ = true;
+  }
   return closing_ ? finish_closing() : waits();
 }
 
@@ -60,12 +66,16 @@ bool StreamEvent::receive() {
   }
   const auto how = writer_.is_socket() ? detail::Reading::Socket : detail::Reading::AskFirst;
   const Result<detail::Piece> piece = detail::Piece::read(writer_.fd(), how, "stream");
-  if (!piece) {
+  // EIO is how a terminal says that its other side has closed.
+  const bool hung_up =
+      !piece && writer_.is_terminal() && piece.error().code() == std::errc::io_error;
+  if (!piece && !hung_up) {
     fail(piece.error());
     return false;
   }
-  const std::string_view bytes = piece.value().bytes();
-  input_ended_ = piece.value().at_end() && !broken_;  // After a reset, it only looks like the end.
+  const std::string_view bytes = hung_up ? "" : piece.value().bytes();
+  input_ended_ = (hung_up || piece.value().at_end()) &&
+                 !broken_;  // After a reset, it only looks like the end.
   if (input_ended_) lines_.end_input();
   if (delivery_ == Delivery::Bytes && !bytes.empty()) {
     deliver(bytes);
@@ -144,10 +154,20 @@ Next StreamEvent::waits() {
 
 Next StreamEvent::finish_closing() {
   if (!linger_ && detail::Linger::is_needed(writer_, input_ended_)) linger_.emplace();
-  if (!linger_) return unsent() > 0 ? writer_.when_writable() : Next::done();
+  if (!linger_) return unsent() > 0 ? writer_.when_writable() : end();
   Result<Next> next = linger_->tick(writer_, loop().now());
-  if (next) return std::move(next.value());
+  if (next) return next.value().is_done() ? end() : std::move(next.value());
   fail(next.error());
+  return Next::done();
+}
+
+// Whoever calls close() wants no more input. But nobody chose to lose what a wind-down cuts off.
+Next StreamEvent::end() {
+  const std::size_t unused = lines_.untaken().size() + (linger_ ? linger_->discarded() : 0);
+  if (last_input_by_ != detail::never && unused > 0) {
+    fail({std::make_error_code(std::errc::operation_canceled),
+          "wind down: " + std::to_string(unused) + " bytes of input were not handed over"});
+  }
   return Next::done();
 }
 
@@ -175,6 +195,21 @@ void StreamEvent::cleanup() noexcept {
   callback_ = nullptr;
 }
 
+// A stream that reads first hands over what has arrived. One that only writes may be where the
+// other events' last words are to go, so it closes after them.
+void StreamEvent::wind_down() {
+  if (closing_) return;
+  if (delivery_ != Delivery::Nothing) {
+    last_input_by_ = loop().now() + std::chrono::seconds{1};
+    return wake();
+  }
+  keep_loop_alive(false);
+  detail::AfterTheRest::call(loop(), [self = shared_from_this()] {
+    self->keep_loop_alive(true);
+    self->close();
+  });
+}
+
 void StreamEvent::read_with(TextCallback callback, Delivery delivery) {
   if (!active()) return;  // It would never be dropped, and it may hold a pointer to us.
   on_input_ = detail::required(std::move(callback));
@@ -196,10 +231,11 @@ void StreamEvent::on_drain(std::function<void()> callback) {
 }
 
 void StreamEvent::write(std::string_view bytes) {
+  if (!active()) return;
   if (output_ != Output::Open) {
     throw std::logic_error("this stream's output is closed: write before close_output()");
   }
-  if (!active() || broken_ || bytes.empty()) return;
+  if (broken_ || bytes.empty()) return;
   if (closing_) {  // No exception: the other side, or a shutdown, may have closed it just now.
     if (result_) result_ = std::system_error(EPIPE, std::generic_category(), "write after close()");
   } else if (const Result<void> room = writer_.has_room_for(bytes.size()); !room) {
@@ -219,6 +255,7 @@ void StreamEvent::close_output() {
 }
 
 void StreamEvent::close() {
+  if (!closing_) last_input_by_ = detail::never;
   closing_ = true;
   wake();
 }

@@ -20,7 +20,7 @@
 
 namespace eventloop {
 
-class StreamEvent : public Event {
+class StreamEvent : public Event, public std::enable_shared_from_this<StreamEvent> {
  public:
   using Callback = std::function<void(Result<void>)>;
   using TextCallback = std::function<void(std::string_view)>;  // The text lasts until it returns.
@@ -52,7 +52,7 @@ class StreamEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
-  void wind_down() override { close(); }
+  void wind_down() override;
 
   void read_with(TextCallback callback, Delivery delivery);
   bool takes_input() const;
@@ -64,6 +64,7 @@ class StreamEvent : public Event {
   void end_output();
   Next waits();
   Next finish_closing();
+  Next end();
   void fail(const std::system_error& error);
 
   detail::Writer writer_;  // It holds the Fd.
@@ -80,6 +81,8 @@ class StreamEvent : public Event {
   bool held_back_ = false;  // lines_ may have more to give, without a read.
   bool delivering_ = false;
   bool input_ended_ = false;
+
+  TimePoint last_input_by_ = detail::never;  // Set by wind_down().
 
   bool closing_ = false;
   bool broken_ = false;  // Nothing more can be sent.

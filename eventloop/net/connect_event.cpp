@@ -103,8 +103,12 @@ void ConnectEvent::look_up_name() {
 void ConnectEvent::note_endpoints(const Result<ProcessOutput>& lookup) {
   lookup_ = nullptr;
   wake();
-  note_unknown_host(lookup ? lookup.value().status.exception_text : lookup.error().what());
-  std::istringstream lines{lookup ? lookup.value().out : ""};
+  if (!lookup) {
+    error_ = detail::in_context("look up " + address_.host, lookup.error());
+    return;
+  }
+  note_unknown_host(lookup.value().status.exception_text);
+  std::istringstream lines{lookup.value().out};
   for (std::string host; lines >> host;) {
     const std::optional<detail::Endpoint> endpoint = detail::Endpoint::of({host, address_.port});
     if (endpoint) endpoints_.push_back(*endpoint);

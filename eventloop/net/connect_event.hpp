@@ -35,6 +35,7 @@ class ConnectEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
+  void wind_down() override {}  // It has been begun, and its timeout bounds it.
 
   void look_up_name();
   void note_endpoints(const Result<ProcessOutput>& lookup);

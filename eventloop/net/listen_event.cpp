@@ -1,6 +1,8 @@
 #include "eventloop/net/listen_event.hpp"
 
 #include <netinet/in.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <cstdio>
 
@@ -79,7 +81,10 @@ Next ListenEvent::tick() {
 // With no descriptor to give a newcomer, our socket stays readable, and waiting on it would spin.
 // The kernel keeps the newcomers in a queue meanwhile.
 Next ListenEvent::pause(const std::system_error& error) {
-  if (!std::exchange(has_warned_, true)) {
+  // A Writer would need a descriptor. So ask first: a stalled stderr must not hold the loop.
+  pollfd errors{STDERR_FILENO, POLLOUT, 0};
+  if (!has_warned_ && ::poll(&errors, 1, 0) > 0) {
+    has_warned_ = true;
     std::fprintf(stderr, "%s: %s; new connections wait\n", describe().c_str(), error.what());
   }
   return Next::at(loop().now() + 100ms);

@@ -94,8 +94,11 @@ bool ProcessEvent::is_over() {
     output_.timed_out = true;
     stop();
   }
-  if (state_ == State::Lingering && now >= deadline_ && !is_paused()) stop();
-  if (state_ == State::Stopping && now >= deadline_) kill();
+  // Whoever holds the pipes may have left the group. Then nobody is there to give a grace to.
+  if (state_ == State::Lingering && now >= deadline_ && !is_paused()) {
+    child_->group_has_ended() ? stop(0s) : stop();
+  }
+  if (state_ == State::Stopping && loop().now() >= deadline_) kill();
   return !outcome_ || (exited && state_ == State::Killed);
 }
 

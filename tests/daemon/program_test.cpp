@@ -141,6 +141,12 @@ TEST_F(RealDaemon, AutoRestartIsAWholeExitAndCarriesOverOnlyWhatItWasStartedWith
   EXPECT_THAT(entries_with("environment: clean"), SizeIs(starts));
 }
 
+TEST_F(RealDaemon, LeavesAloneASignalThatTheProgramBlocksAlsoAfterARestart) {
+  run_it_until(command({"restart", "block-xcpu"}), [&] { return has_started(3); });
+  EXPECT_THAT(entries_with("blocked:"),
+              AllOf(Not(IsEmpty()), Each(testing::EndsWith("blocked: XCPU"))));
+}
+
 TEST_F(RealDaemon, AutoRestartFollowsALinkThatADeployHasSwitched) {
   std::filesystem::create_directory(dir.path("2"));
   std::filesystem::permissions(dir.write("2/daemon", "#!/bin/sh\necho release 2\n"),

@@ -1,4 +1,7 @@
+#include <pty.h>
 #include <sys/mman.h>
+
+#include <iostream>
 
 #include "tests/events/ends.hpp"
 
@@ -153,6 +156,48 @@ TEST_F(StreamEventTest, WindingDownSendsTheRest) {
   loop.run();
   EXPECT_THAT(log, ElementsAre("ended"));
   EXPECT_EQ(read_some(peer), "last words");
+}
+
+TEST_F(StreamEventTest, WindingDownWaitsForAChildsLastWords) {
+  const auto child = loop.add<ProcessEvent>(Fork{[](const StopFlag& stop) {
+    while (!stop.requested()) std::this_thread::sleep_for(1ms);
+    std::this_thread::sleep_for(30ms);
+    std::cout << "saved";
+  }});
+  child->on_line([&](Stream, std::string_view line) { stream->write(line); });
+  loop.wind_down();
+  loop.run();
+  EXPECT_THAT(log, ElementsAre("ended"));
+  EXPECT_EQ(read_some(peer), "saved");
+}
+
+TEST_F(StreamEventTest, WindingDownHandsOverWhatHasArrived) {
+  log_lines();
+  put(peer, std::string(100'000, 'x') + "\nlast\n");
+  loop.wind_down();
+  loop.run();
+  EXPECT_THAT(log, ElementsAre(SizeIs(100'000), "last", "ended"));
+}
+
+TEST_F(StreamEventTest, WindingDownSaysHowMuchInputItThrewAway) {
+  log_lines();
+  stream->pause_input(true);
+  put(peer, "unread\n");
+  loop.wind_down();
+  loop.run();
+  EXPECT_THAT(log, ElementsAre(HasSubstr("7 bytes of input")));
+}
+
+TEST_F(StreamEventTest, OnAPseudoTerminalEndsWhenItsOtherSideCloses) {
+  stream->cancel();
+  int master = -1;
+  int terminal = -1;
+  ASSERT_EQ(::openpty(&master, &terminal, nullptr, nullptr, nullptr), 0);
+  put(Fd{terminal}, "one\nlast words");
+  stream = stream_on(Fd{master});
+  log_lines();
+  loop.run();
+  EXPECT_THAT(log, ElementsAre("one", "last words", "ended"));
 }
 
 TEST_F(StreamEventTest, AWriteAfterCloseFailsItButSparesWhatCameBefore) {

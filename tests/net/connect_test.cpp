@@ -41,6 +41,14 @@ TEST_F(Connecting, ALookUpMayHaveItsOwnTimeout) {
   EXPECT_THAT(log, ElementsAre(StartsWith("look up localhost (timed out)")));
 }
 
+TEST_F(Connecting, IsFinishedWhenTheLoopWindsDown) {
+  const Fd server = sleepy_server();
+  loop.add<ConnectEvent>(local, 60s, [&](Result<Fd> got) { log.emplace_back(got ? "yes" : "no"); });
+  loop.wind_down();
+  loop.run();
+  EXPECT_THAT(log, ElementsAre("yes"));
+}
+
 TEST_F(Connecting, AnErrorNamesTheAddress) {
   EXPECT_EQ(connect_to(local).error().what(),
             "connect to " + dir.path("socket") + ": No such file or directory");

@@ -9,6 +9,7 @@
 #include <set>
 
 #include <eventloop/daemon/daemon.hpp>
+#include <eventloop/events/detail/signals.hpp>
 
 using namespace eventloop;
 using namespace std::chrono_literals;
@@ -65,6 +66,7 @@ class Subject : public Daemon {
     if (words_.contains("throw")) throw std::runtime_error("no database");
     if (words_.contains("untidy")) leave_things_lying_about();
     if (words_.contains("vanish")) std::filesystem::remove("link");
+    if (words_.contains("block-xcpu")) log(taken_signals());
     if (words_.contains("crash")) std::raise(SIGKILL);
     if (words_.contains("bad-worker")) start_workers({{{"w", Command{{"no-such-tool"}}}}});
     if (words_.contains("talker")) start_workers({{{"t", Command{{"echo", "100%s\asure"}}}}});
@@ -78,6 +80,11 @@ class Subject : public Daemon {
 
   void execute() override { log("beat"); }
 
+  static std::string taken_signals() {
+    return std::string{"blocked:"} + (detail::is_blocked(SIGXCPU) ? " XCPU" : "") +
+           (detail::is_blocked(SIGQUIT) ? " QUIT" : "");
+  }
+
   void leave_things_lying_about() {
     const std::filesystem::directory_iterator descriptors{"/proc/self/fd"};
     log("descriptors: " + std::to_string(std::distance(descriptors, {})));
@@ -89,15 +96,20 @@ class Subject : public Daemon {
     rows_ << "member\n";
     global_rows << "global\n";
     std::fputs("stdio\n", std::fopen("rows", "a"));
+    given_ = Fd{7};  // Its destructor closes it.
     if (::write(7, "inherited\n", 10) != 10) throw std::runtime_error("descriptor 7 has gone");
   }
 
   std::set<std::string> words_;
   std::ofstream rows_;
+  Fd given_;
 };
 
 int main(int argc, char** argv) {
-  Subject subject{{argv + 1, argv + argc}};
+  const std::set<std::string> words{argv + 1, argv + argc};
+  std::optional<detail::SignalsBlocked> blocked;
+  if (words.contains("block-xcpu")) blocked.emplace(SIGXCPU);
+  Subject subject{words};
   // The alarm makes sure that a failed test leaves nothing running.
   return subject.on_init([] { ::alarm(120); }).run();
 }

@@ -51,6 +51,7 @@ Result<Next> Linger::tick(Writer& writer, TimePoint now) {
   const Result<Piece> piece = Piece::read(socket, Reading::Socket, "stream");
   if (!piece) return piece.error();
   const bool at_end = piece.value().at_end();
+  discarded_ += piece.value().bytes().size();
   if (!piece.value().bytes().empty()) quiet_at_ = now + 500ms;
   const Next input = at_end ? Next::when_woken() : Next::when_readable(socket);
   if (writer.unsent() > 0) return input | writer.when_writable();
@@ -64,7 +65,7 @@ Result<Next> Linger::tick(Writer& writer, TimePoint now) {
   }
   // A peer in the middle of a long write would meet an error before it came to read our answer.
   const Duration waited = now - *shut_at_;
-  const bool has_finished = at_end || now >= quiet_at_ || waited >= 5s;
+  const bool has_finished = at_end || now >= quiet_at_ || waited >= 2s;
   if (has_finished && unacknowledged(socket) <= 1) return Next::done();  // The end counts as 1.
   // Nothing announces an acknowledgement, so we ask again, less and less often.
   return input | Next::at(now + std::clamp<Duration>(waited, 1ms, 250ms));

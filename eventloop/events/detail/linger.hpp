@@ -16,8 +16,10 @@ class Linger {
   static bool is_needed(Writer& writer, bool input_ended);
 
   Result<Next> tick(Writer& writer, TimePoint now);
+  std::size_t discarded() const { return discarded_; }  // Bytes of input.
 
  private:
+  std::size_t discarded_ = 0;
   std::optional<TimePoint> shut_at_;       // When our last byte had gone to the kernel.
   TimePoint quiet_at_ = TimePoint::min();  // When the other side can be taken to have finished.
 };

@@ -155,6 +155,12 @@ void forget_inherited_listeners() {
   }
 }
 
+bool is_blocked(int signal) {
+  sigset_t blocked{};
+  ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  return ::sigismember(&blocked, signal) == 1;
+}
+
 void unblock_all_signals() {
   const sigset_t none{};
   ::pthread_sigmask(SIG_SETMASK, &none, nullptr);

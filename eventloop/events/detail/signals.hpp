@@ -24,6 +24,8 @@ unsigned times_caught(int signal);
 // Whether the program neither ignores it nor has a handler of its own. Listeners do not count.
 bool has_default_action(int signal);
 
+bool is_blocked(int signal);  // In this thread.
+
 // How many listen for it, less the stand-ins: those that only want to do the default action in
 // good order, and so give way to any other. A stand-in adds 1 here, and -1 when it stops.
 std::size_t listeners_for(int signal);

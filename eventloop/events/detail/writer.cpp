@@ -61,6 +61,13 @@ Writer::Writer(Fd fd, std::string name, Sharing sharing)
   if (S_ISFIFO(status.st_mode)) kind_ = Kind::Pipe;
   if (S_ISCHR(status.st_mode) && ::isatty(fd_.get()) == 1) kind_ = Kind::Terminal;
   if (kind_ == Kind::Socket || kind_ == Kind::File || sharing == Sharing::None) return;
+  // The master end of a pseudo-terminal cannot be opened again. But no shell shares it, so if it
+  // has the flag, it will keep it.
+  unsigned pty_number = 0;
+  if (kind_ == Kind::Terminal && ::ioctl(fd_.get(), TIOCGPTN, &pty_number) == 0 &&
+      (::fcntl(fd_.get(), F_GETFL) & O_NONBLOCK) != 0) {
+    return;
+  }
   if (reopen("/proc/self/fd/" + std::to_string(fd_.get()))) return;
   // There is no /proc, or it is another user's, as after su. Anyone may open their own terminal.
   would_wait_ = kind_ == Kind::Pipe || !reopen("/dev/tty");

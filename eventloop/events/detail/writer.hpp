@@ -49,6 +49,7 @@ class Writer {
 
   Fd& fd() { return fd_; }  // To read from or close. Its number may differ from the one given.
   bool is_socket() const { return kind_ == Kind::Socket; }
+  bool is_terminal() const { return kind_ == Kind::Terminal; }
 
  private:
   enum class Kind { Socket, File, Pipe, Terminal };

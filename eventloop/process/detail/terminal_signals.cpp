@@ -54,9 +54,7 @@ void TerminalSignals::on_ctrl_z(EventLoop& loop, const std::function<void(int)>&
 
 // Steps in only for the default action: not if the program ignores, blocks or watches the signal.
 void TerminalSignals::stand_in(EventLoop& loop, int signal, const std::function<void()>& action) {
-  sigset_t blocked;
-  ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  if (!has_default_action(signal) || ::sigismember(&blocked, signal) == 1) return;
+  if (!has_default_action(signal) || is_blocked(signal)) return;
   events_.push_back(loop.add<SignalEvent>(signal, [action, us = std::make_shared<StandIn>(signal)] {
     if (listeners_for(us->signal) == 0) action();
   }));
