@@ -45,7 +45,9 @@ int main(int argc, char** argv) try {
   const auto door = loop.add<ListenEvent>(Address{.port = port_from(argc, argv)},
                                           [&](Fd socket) { room.admit(std::move(socket)); });
   loop.step(std::chrono::seconds{0});  // If the port is taken, this throws before we invite anyone.
-  std::cout << "join with: make run EXAMPLE=talk ARGS=" << door->address().port << std::endl;
+  const int port = door->address().port;
+  std::cout << "listening on 127.0.0.1 " << port
+            << "\njoin with: make run EXAMPLE=talk ARGS=" << port << std::endl;
   loop.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -20,7 +20,9 @@ int main(int argc, char** argv) try {
     stream->on_bytes([stream](std::string_view bytes) { stream->write(bytes); });
   });
   loop.step(std::chrono::seconds{0});  // If the port is taken, this throws before we invite anyone.
-  std::cout << "try: make run EXAMPLE=talk ARGS=" << listener->address().port << std::endl;
+  const int port = listener->address().port;
+  std::cout << "listening on 127.0.0.1 " << port << "\ntry: make run EXAMPLE=talk ARGS=" << port
+            << std::endl;
   loop.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -14,7 +14,7 @@ int main() {
                         .linger = 200ms};
   loop.add<ProcessEvent>(command, [](Result<ProcessOutput> child) {
     std::cout << child.value().status << " after " << child.value().out.size() << " bytes\n";
-    if (child.value().cut_short) std::cout << "what it left running was stopped\n";
+    if (child.value().cut_short) std::cout << "what it left running was cut off\n";
   });
   loop.run();
 }

@@ -14,7 +14,7 @@ std::string to_string(const WorkerExit& exit) {
   if (exit.stopped) text = "stopped: ";
   text += to_string(exit.status);
   if (exit.stopped && exit.status.signal == SIGKILL) text += " after the grace";
-  if (exit.cut_short) text += "; what it left running was stopped";
+  if (exit.cut_short) text += "; what it left running was cut off";
   if (exit.restart_in) text += "; restarting in " + detail::to_text(*exit.restart_in);
   return exit.gave_up ? text + "; giving up" : text;
 }

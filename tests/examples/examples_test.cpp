@@ -16,7 +16,7 @@ const std::map<std::string, std::string> endings{
     {"hello", "timer set\nring\nall done\n"},
     {"many_commands", "495 succeeded, 5 timed out\n"},
     {"nested_loops", "answer at 400 ms\ntimer due at 200 ms\n"},
-    {"orphans", "exit 0 after 1000000 bytes\nwhat it left running was stopped\n"},
+    {"orphans", "exit 0 after 1000000 bytes\nwhat it left running was cut off\n"},
     {"readme", "third\n"},
     {"slow_computation", "148933 primes\n"},
     {"three_commands", "sleep 0.9: exit 0\n"},

@@ -145,7 +145,7 @@ TEST_F(Changing, OnceItIsStoppingOrOverNothingStarts) {
 TEST_F(Changing, AHelperThatHadToBeStoppedIsAnnounced) {
   start({{"a", Command{.argv = {"sh", "-c", "sleep 1000 &"}, .linger = 0s}}});
   loop.run();
-  EXPECT_THAT(news, ElementsAre("a ended: exit 0; what it left running was stopped"));
+  EXPECT_THAT(news, ElementsAre("a ended: exit 0; what it left running was cut off"));
 }
 
 TEST_F(Changing, AnyCallFromAnyCallbackIsSafe) {
