@@ -47,7 +47,12 @@ void CallStack::describe(Step& step, const std::vector<Call>& own) const {
   const auto show = [&](const Call& call, const std::string& note) {
     const bool is_callback = std::exchange(callback, nullptr) != nullptr;
     const std::string name = is_callback && call.function == "lambda" ? "callback" : call.function;
-    step.stack.push_back({name, note, call.line});
+    // The event's "tick()" and the program's "Countdown::tick()" are one call.
+    if (is_callback && name.ends_with("::" + step.stack.back().name)) {
+      step.stack.back() = {name, step.stack.back().note, call.line};
+    } else {
+      step.stack.push_back({name, note, call.line});
+    }
   };
   const auto show_rest_of = [&](const std::vector<Call>& calls) {
     for (; shown < calls.size(); ++shown) {

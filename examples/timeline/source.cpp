@@ -12,16 +12,30 @@ bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// "(anonymous namespace)::greet[abi:cxx11](int)" is "greet()".
-std::string short_name(std::string name) {
+std::string without_template_arguments(const std::string& name) {
+  std::string rest;
+  int depth = 0;
+  for (const char letter : name) {
+    if (letter == '<') ++depth;
+    if (depth == 0) rest += letter;
+    if (letter == '>' && depth > 0) --depth;
+  }
+  return rest;
+}
+
+// "void (anonymous namespace)::Job<int>::greet[abi:cxx11](int)" is "Job::greet()".
+std::string short_name(const std::string& full_name) {
+  std::string name = without_template_arguments(full_name);
   if (has(name, "operator()")) return "lambda";
   constexpr std::string_view unnamed = "(anonymous namespace)::";
   while (has(name, unnamed)) name.erase(name.find(unnamed), unnamed.size());
-  return readable(name.substr(0, name.find_first_of("([<")) + "()");
+  name = name.substr(0, name.find_first_of("(["));
+  return readable(name.substr(name.rfind(' ') + 1) + "()");
 }
 
 // The compiler writes these itself, and the library calls them as it copies or drops a callback.
-bool is_housekeeping(const std::string& name) {
+bool is_housekeeping(const std::string& full_name) {
+  const std::string name = without_template_arguments(full_name);
   const bool is_of_a_lambda = has(name, "{lambda") || has(name, "$_");
   return has(name, "::~") || (is_of_a_lambda && !has(name, "operator()"));
 }
@@ -30,18 +44,19 @@ bool is_housekeeping(const std::string& name) {
 
 Source::Source(const std::string& program, const Scratch& scratch) : program_(program) {
   list_functions(scratch);
-  std::set<Address> ends;
+  std::set<Address> beginnings;
   Address main = 0;
   for (const auto& [first, function] : functions_) {
     if (function.name == "main") main = first;
     if (function.name.starts_with("std::") || function.name.starts_with("eventloop::")) continue;
-    ends.insert({first, function.last});
+    beginnings.insert(first);
   }
-  look_up(ends, scratch);
+  look_up(beginnings, scratch);
 
   if (place_of(main).line > 0) {
     path = place_of(main).file;
     read_file();
+    find_bodies(scratch);
   } else if (scratch.output_of({"addr2line", "--version"}).empty()) {
     problem = "The source cannot be shown without addr2line and nm: install binutils.";
   } else {
@@ -99,6 +114,23 @@ void Source::read_file() try {
   problem = "The source cannot be shown: " + readable(error.what());
 }
 
+// A function's last instruction need not come from its last line, so this samples all of them.
+void Source::find_bodies(const Scratch& scratch) {
+  std::set<Address> samples;
+  for (const Address first : own_functions()) {
+    const Address last = functions_[first].last;
+    for (Address address = first; address < last; address += 8) samples.insert(address);
+    samples.insert(last);
+  }
+  look_up(samples, scratch);
+  for (const Address address : samples) {
+    const Place place = place_of(address);
+    Lines& body = functions_[function_at(address)->first].body;
+    if (body.first == 0) body.first = place.line;
+    if (place.file == path) body.last = std::max(body.last, place.line);
+  }
+}
+
 std::vector<Address> Source::own_functions() const {
   std::vector<Address> own;
   for (const auto& [first, function] : functions_) {
@@ -118,9 +150,8 @@ Calls Source::calls_in(const Report& report) const {
 
     for (const Place& place : places_.at(address)) {
       if (place.file != path || place.line == 0) continue;
-      Lines body{place_of(function->first).line, place_of(function->second.last).line};
       const bool is_inlined = &place != &places_.at(address).back();
-      if (is_inlined || place.line < body.first || place.line > body.last) body = {};
+      const Lines body = is_inlined ? Lines{} : function->second.body;
       calls.own.insert(calls.own.begin(), {short_name(place.function), place.line, body});
       is_in_own_code = true;
     }

@@ -56,10 +56,12 @@ class Source {
   struct Function {
     std::string name;
     Address last = 0;
+    Lines body{};
   };
 
   void list_functions(const Scratch& scratch);
   void read_file();
+  void find_bodies(const Scratch& scratch);
   Place place_of(Address address) const;
   std::map<Address, Function>::const_iterator function_at(Address address) const;
 

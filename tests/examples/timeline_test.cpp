@@ -96,6 +96,15 @@ TEST(Timeline, ANestedLoopStandsOnTheCallbackThatRunsIt) {
   EXPECT_EQ(story.step("Printed: answer").stack().size(), 5);
 }
 
+TEST(Timeline, AnEventOfYourOwnIsMarkedAtItsTickAndNotAtWhatTheTraceCalls) {
+  const Story story{drawn("own")};
+  const Step& tick = story.step("the loop calls your Own::tick()");
+  EXPECT_THAT(tick.stack(),
+              ElementsAre("main()", "own_event()", "step()", "pass 1", "Own::tick()"));
+  EXPECT_THAT(line_at(tick), HasSubstr("Next tick() override"));
+  EXPECT_THAT(story.sentences, Each(Not(HasSubstr("describe"))));
+}
+
 TEST(Timeline, SaysWhereAProgramCrashed) {
   const Step end = Story{drawn("crash")}.steps.back();
   EXPECT_THAT(end.sentence(), AllOf(HasSubstr("crashes with SIGABRT"), HasSubstr("#1 timer 0 ms")));

@@ -87,6 +87,19 @@ void server_and_client() {
   loop.run();
 }
 
+template <class Answer>
+class Own : public Event {
+  std::string describe() const override { return "my own"; }
+  Next tick() override { return Next::done(); }
+};
+
+void own_event() {
+  EventLoop loop;
+  loop.add<Own<int>>();
+  while (loop.step()) {
+  }
+}
+
 class ThreeBeats : public Daemon {
   void execute() override {
     if (iterations() == 3) throw std::runtime_error("enough");
@@ -145,6 +158,7 @@ int main(int /*argc*/, char** argv) {
       {"children", with_children},
       {"child", [] { in_a_callback([] { std::cout << "the command's loop ran\n"; }); }},
       {"server", server_and_client},
+      {"own", own_event},
       {"daemon", [] { std::exit(ThreeBeats{}.set_daemonize(true).set_loop_interval(10ms).run()); }},
       {"crash", [] { in_a_callback([] { std::abort(); }); }},
       {"throw", [] { in_a_callback([] { throw std::runtime_error("no luck"); }); }},
