@@ -103,7 +103,7 @@ Step EventStory::ticking() {
   // Nothing woke it, so it was ready all along, as one that waits for a disk file always is.
   if (last_step_ && run_.steps[*last_step_].state == State::Waiting) {
     run_.steps[*last_step_].state = State::Ready;
-    run_.steps[*last_step_].sentence += " That takes no waiting, so it is ready for the next pass.";
+    run_.steps[*last_step_].sentence += " The loop keeps it ready all the same.";
   }
   return step_of(Kind::Tick, State::Running, "has its turn: the loop calls its tick().");
 }

@@ -193,8 +193,8 @@ void Narrator::add(Step step) {
 }
 
 Step Narrator::with_times(Step step) const {
-  const bool is_in_a_loop = step.lane == program_lane && stack_->top() != nullptr;
-  const auto clock = virtual_times_.find(is_in_a_loop ? stack_->top()->loop : loop_);
+  const Level* const top = step.lane == program_lane ? stack_->top() : nullptr;
+  const auto clock = virtual_times_.find(top != nullptr ? top->loop : loop_);
   if (clock != virtual_times_.end()) step.virtual_time = clock->second;
   step.time = time_;
   return step;
@@ -222,8 +222,8 @@ void Narrator::go_by(const Report* report) {
   if (!calls_.is_tracing) stack_->follow(calls_);
   // The event that threw is over, and the exception is on its way out of run().
   Level* const top = stack_->top();
-  if (report->kind == Report::Kind::Uncaught && top != nullptr && !top->is_running)
-    top->method = "";
+  const bool is_uncaught = report->kind == Report::Kind::Uncaught;
+  if (is_uncaught && top != nullptr && !top->is_running) top->method = "";
 }
 
 std::size_t Narrator::lane_of(const Report& report, std::uint64_t event) {

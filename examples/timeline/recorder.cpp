@@ -182,7 +182,11 @@ void Recorder::reap() {
 }
 
 bool Recorder::has_room() {
-  recording_.is_cut |= recording_.entries.size() >= max_entries;
+  if (!recording_.is_cut && recording_.entries.size() >= max_entries) {
+    recording_.is_cut = true;
+    // It is not ours to end the program, which may have work to finish.
+    std::cerr << "timeline: that is enough to draw. If the program does not end, press Ctrl-C.\n";
+  }
   return !recording_.is_cut;
 }
 

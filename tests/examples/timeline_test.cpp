@@ -127,7 +127,9 @@ TEST(Timeline, SaysThatRunWasForgotten) {
 }
 
 TEST(Timeline, SaysThatALongRunIsCutAndHowItEndedLater) {
-  EXPECT_THAT(Story{drawn("endless")}.sentences.back(),
+  const Story story{drawn("endless")};
+  EXPECT_THAT(story.tool.err, HasSubstr("press Ctrl-C"));
+  EXPECT_THAT(story.sentences.back(),
               AllOf(HasSubstr("cut here, at 1000 steps"), HasSubstr("crashes with SIGABRT")));
 }
 
