@@ -250,9 +250,10 @@ void ProcessEvent::pause_output(Stream stream, bool paused) {
 
 void ProcessEvent::write(std::string_view text) {
   if (!more_input_may_come_) {
-    throw std::logic_error(
-        name_ == "fork" ? "a Fork has no input: share() one end of a socket pair with it"
-                        : "the child's input is closed: start it with .keep_input_open = true");
+    throw std::logic_error(name_ == "fork"
+                               ? "a Fork has no input: share() one end of a socket pair with it"
+                               : "the child's input is closed: start it with .keep_input_open = "
+                                 "true, and write before close_input()");
   }
   if (outcome_ && input_.fd().is_open()) outcome_ = input_.has_room_for(text.size());
   if (outcome_ && input_.fd().is_open()) {

@@ -3,7 +3,7 @@
 // - After a failure, wait 1 s. Double that for each further failure in a row.
 // - At the fifth failure in a row, give up.
 // - A run of a minute or more was a healthy one: if it fails, that is the first failure in a row.
-// - A worker that exits with 0 has finished. Leave it.
+// - A worker that exits with 0 (`status.ok()`) has finished. Leave it.
 
 #include <eventloop/eventloop.hpp>
 

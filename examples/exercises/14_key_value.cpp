@@ -1,10 +1,13 @@
 // Chapter 12. Write a key-value server, a very small Redis. Each line that a client sends gets one
 // line back. All the clients share the keys, and nothing that one does may harm the others.
 //
-//   SET key seconds value   OK                    Keeps it for that long, in place of any older
-//   one. GET key                 VALUE value, or NONE  A key is one word. A value may have spaces
-//   in it. COUNT                   a number              Of the keys that have not expired.
-//   anything else           ERROR                 So too when `seconds` is not a number above 0.
+//   SET key seconds value   ->  OK
+//   GET key                 ->  VALUE value, or NONE
+//   COUNT                   ->  the number of keys that have not expired
+//   anything else           ->  ERROR
+//
+// SET keeps the value for that long, in place of any older one. A key is one word, and a value may
+// have spaces in it. `seconds` must be a whole number above 0.
 //
 // To talk to it yourself: make run EXAMPLE=14_key_value ARGS=serve
 

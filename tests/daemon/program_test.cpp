@@ -134,7 +134,7 @@ TEST_F(RealDaemon, AutoRestartIsAWholeExitAndCarriesOverOnlyWhatItWasStartedWith
   const std::size_t starts = entries_with("initialize").size();
   const Log rows = lines_of(content_of(dir.path("rows")));
   for (const char* row : {"member", "global", "stdio", "inherited"}) {
-    EXPECT_THAT(rows, Contains(row).Times(static_cast<int>(starts)));
+    EXPECT_THAT(rows, Contains(row).Times(starts));
   }
   const Log counts = entries_with("descriptors: ");
   EXPECT_THAT(counts, Each(testing::EndsWith(counts.at(0).substr(counts.at(0).rfind(' ')))));

@@ -73,12 +73,13 @@ TEST_F(Signal, TheOldHandlerReturnsWhenTheLastWatcherEnds) {
 
 TEST_F(Signal, IsHeardWhenItLandsOnAThreadThatStartedEarlier) {
   std::promise<void> watching;
-  const std::jthread thread{[&] {
+  std::thread thread{[&] {
     watching.get_future().wait();
     std::raise(SIGUSR1);
   }};
   watch(loop, "heard")->keep_loop_alive(true);
   watching.set_value();
+  thread.join();
   run_until(loop, [&] { return !log.empty(); });
   EXPECT_THAT(log, ElementsAre("heard"));
 }

@@ -19,6 +19,7 @@ int main() {
     screen.clear();
     const auto too_long = loop.add<TimerEvent>(download_takes + 100ms, [] {
       fail("run() has not returned, 100 ms after the download: " + screen +
+           "\nIf you did cancel it, capture its pointer by copy, and not with [&]."
            "\nTo see who is left: make debug EXAMPLE=06_never_ends"
            "\nand type: break show_finished, continue, pending. The timers are the check's own.");
     });

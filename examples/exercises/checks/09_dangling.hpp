@@ -20,6 +20,9 @@ int main() {
   name = "nobody";
   expect(posted.empty(), "It should be posted later, not now.");
   loop.run();
+  expect(posted.find("nobody") == std::string::npos,
+         "What was posted: " + posted +
+             "\n`name` is a reference, and the caller's string has changed.");
   expect_same("What was posted", "Dear Ada. Dear Bob. Dear Cy. ", posted);
   expect_same("When it was posted", "1000 ms", in_ms(loop.now() - began));
   expect(Letter::alive.empty(), "A letter was posted, but never destroyed: that is a leak.");

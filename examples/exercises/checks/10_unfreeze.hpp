@@ -16,7 +16,8 @@ void check_the_doorbell() {
     cooking = true;
     const TimePoint put_on = loop.now();
     boil_egg(400ms, [&, put_on] {
-      expect(loop.now() - put_on >= 400ms, "The egg is raw.");
+      expect(loop.now() - put_on >= 400ms,
+             "The egg is raw: `then` was called before `time` had passed.");
       cooking = false;
     });
   });

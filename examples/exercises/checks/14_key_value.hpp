@@ -81,7 +81,8 @@ void check_the_commands(EventLoop& loop) {
   Client{loop}.ask("From a second client", "GET tea\n", "VALUE green\n");
   Client{loop}.ask("From a client who then leaves", "SET café 5 au  lait\n", "OK\n");
   ada.ask("After that SET", "GET café\n", "VALUE au  lait\n");
-  for (const char* nonsense : {"HELLO\n", "\n", "GET\n", "SET a soon b\n", "SET a -1 b\n"}) {
+  for (const char* nonsense :
+       {"HELLO\n", "\n", "GET\n", "SET a soon b\n", "SET a 5x b\n", "SET a -1 b\n"}) {
     ada.ask("With two keys", nonsense, "ERROR\n");
   }
   ada.ask("With two keys", "COUNT\n", "2\n");
