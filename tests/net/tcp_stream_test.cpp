@@ -33,7 +33,7 @@ class TcpStream : public Sockets {
 TEST_F(TcpStream, AnEchoServerHoldsLittleForAClientThatNeverReads) {
   const auto server = echoing_server();
   const auto client = stream_on(std::move(connected), "client");
-  client->write(std::string(100'000'000, 'x'));
+  client->write(std::string(100'000'000, 'x'));  // NOLINT(bugprone-string-constructor)
   for (int i = 0; i < 3000; ++i) loop.step(0s);
   EXPECT_LT(server->unsent(), 1'200'000U);
   EXPECT_GT(client->unsent(), 0U);
@@ -78,7 +78,7 @@ TEST_F(TcpStream, ClosingWithInputUnreadLosesNoOutput) {
   // It reads only when all that it has to say has gone, as a blocking client would.
   const auto client = stream_on(std::move(connected), "client");
   std::string received;
-  client->write(std::string(30'000'000, 'x'));
+  client->write(std::string(30'000'000, 'x'));  // NOLINT(bugprone-string-constructor)
   client->on_drain([&] { client->on_bytes([&](std::string_view bytes) { received += bytes; }); });
   loop.run();
   EXPECT_TRUE(received == answer);

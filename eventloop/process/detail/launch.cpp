@@ -206,12 +206,13 @@ void make_sure_statuses_are_kept() {
 // This waits only for the few system calls above. After it, the process group exists.
 std::string await_report(Pipe& pipe) {
   pipe.write_end.close();
-  while (true) {
+  std::string message;
+  while (message.size() < sizeof(LaunchReport)) {
     const Result<Piece> piece = Piece::read(pipe.read_end, Reading::Plain, "a child's report");
-    if (piece.value().at_end() || !piece.value().bytes().empty()) {
-      return std::string{piece.value().bytes()};
-    }
+    if (piece.value().at_end()) break;
+    message += piece.value().bytes();
   }
+  return message;
 }
 
 Fd open_pidfd(pid_t pid) {
