@@ -42,6 +42,7 @@ TimePoint EventLoop::time_to_wake_up(Duration max_wait) const {
 
 // The only place where the thread waits. For a time that has passed it just looks at descriptors.
 void EventLoop::sleep_until(TimePoint time) {
+  if (time == detail::long_ago && poller_->empty()) return;  // No need to ask the kernel.
   if (time == detail::never && poller_->empty()) detail::Mistakes::nothing_can_wake(*this);
   if (trace_) trace_->sleeping(time);
   const std::vector<Event*> woken = is_virtual() ? jump_or_sleep_until(time) : poller_->wait(time);

@@ -19,7 +19,6 @@ Poller::Poller()
 
 std::vector<Event*> Poller::wait(TimePoint deadline) {
   const bool sleeps = deadline != long_ago && deadline > std::chrono::steady_clock::now();
-  if (!sleeps && empty()) return {};
   if (sleeps) set_timer(deadline);
   reports_.resize(watched_count_ + 1);
   const int room = static_cast<int>(reports_.size());

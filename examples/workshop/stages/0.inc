@@ -26,6 +26,7 @@ TimePoint EventLoop::time_to_wake_up(Duration max_wait) const {
 }
 
 void EventLoop::sleep_until(TimePoint time) {
+  if (time == detail::long_ago && poller_->empty()) return;  // No need to ask the kernel.
   // Stage 4: refuse to sleep for ever.
   if (trace_) trace_->sleeping(time);
   const std::vector<Event*> woken;  // Stage 4: sleep here, and find out who was woken.

@@ -2,6 +2,7 @@
 // From the library: EventLoop::time_to_wake_up Poller::set_timer
 
 void EventLoop::sleep_until(TimePoint time) {
+  if (time == detail::long_ago && poller_->empty()) return;  // No need to ask the kernel.
   if (time == detail::never && poller_->empty()) detail::Mistakes::nothing_can_wake(*this);
   if (trace_) trace_->sleeping(time);
   const std::vector<Event*> woken = is_virtual() ? jump_or_sleep_until(time) : poller_->wait(time);
