@@ -82,10 +82,11 @@ chosen:
 setup: ## Install the test tools that are missing, from Debian's packages
 	@tests/tools install $(if $(filter test-browser,$(MAKECMDGOALS)),browser)
 
+# Running is mostly waiting, so more of it goes on at once than there may be cores.
 test: | $(filter setup,$(MAKECMDGOALS)) ## Run the tests. Installs nothing
 	@tests/tools check
-	@$(BUILD) --output-sync suites check-mistakes
-	@$(MAKE) check-docs
+	@$(BUILD) --output-sync $(SUITES:%=$(OUT)/tests/%/run) $(LIBRARY) $(EXAMPLES) check-mistakes
+	@$(MAKE) -s -j4 --output-sync check-docs suites
 
 suites: $(SUITES:%=test-%) ## Run only the GoogleTest suites; try FLAVOUR=sanitize or CXX=clang++
 
