@@ -13,7 +13,7 @@ inline const Clock::time_point program_began = Clock::now();
 
 // Prints a line, with the time since the program began.
 inline void say(const std::string& text) {
-  std::printf("%4ld ms  %s\n", (Clock::now() - program_began) / 1ms, text.c_str());
+  std::printf("%4ld ms  %s\n", long((Clock::now() - program_began) / 1ms), text.c_str());
 }
 
 inline void say_the_cost(long passes) {
