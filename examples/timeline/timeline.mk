@@ -19,11 +19,13 @@ $(OUT)/examples/timeline.o: $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/standar
 $(page_files): $(OUT)/%: %
 	@install -D -m 644 $< $@
 
-# Without the flavour's flags: it is loaded into children too, which have no sanitizer.
+# Without the flavour's flags: it is loaded into children too, which have no sanitizer. But it must
+# have the program's standard library, whose std::cout it listens to.
 $(OUT)/examples/timeline/probe.so: examples/timeline/probe/probe.cpp
 	@echo "  compile $<" >&2
 	@mkdir -p $(@D)
-	@$(CXX) $(filter-out $($(FLAVOUR)_flags),$(FLAGS)) -O1 -I. -MMD -MP -fPIC -shared $< -o $@
+	@$(CXX) $(filter-out $($(FLAVOUR)_flags),$(FLAGS)) $(filter -stdlib=%,$(FLAGS)) \
+	  -O1 -I. -MMD -MP -fPIC -shared $< -o $@
 
 # A second build of a program, in which each of its functions tells the probe that it is called.
 # Only g++ can leave out the functions of headers, which merely cost time.
