@@ -18,6 +18,9 @@
 namespace eventloop {
 
 class EventLoop;
+namespace detail {
+class WindDown;
+}
 
 class Event {
  public:
@@ -71,8 +74,16 @@ class Event {
   // Let go of descriptors, children and callbacks. Runs exactly once, however the event ends.
   virtual void cleanup() noexcept {}
 
-  // Finish what has been begun, and begin nothing new. Like cancel(), it runs no callback.
+  // The steps of EventLoop::wind_down(), which a first reading can skip. They run no callback.
+  //
+  // Finish what has been begun, and begin nothing new. To go on without being waited for, call
+  // keep_loop_alive(false): then close_last() comes when the others have ended, and cancel() after.
   virtual void wind_down() { cancel(); }
+  virtual void close_last() {}
+
+  // The grace is up: end in the next tick, and tell the callback. True if work is lost by that.
+  // A cancelled event has no callback to tell, so run() throws an error that names it.
+  virtual bool cut_off();
 
   // From start() to the end of cleanup().
   EventLoop& loop() const;
@@ -80,6 +91,7 @@ class Event {
  private:
   // The rest is the loop's record of this event. Keeping it here saves a look-up at every step.
   friend class EventLoop;
+  friend class detail::WindDown;
 
   EventLoop* loop_ = nullptr;  // Null when it is in none.
   std::uint64_t number_ = 0;

@@ -113,6 +113,7 @@ void EventLoop::finish(Event& event) {
 
 // The one place that calls cleanup().
 void EventLoop::remove(Event& event) {
+  if (wind_down_) wind_down_->wake();  // It waits for the others to end.
   const std::shared_ptr<Event> alive_until_we_return = take_out_of_list(event);
   deactivate(event);
   if (event.stage_ == Event::Stage::Ready) take_out_of_queue(event);
@@ -227,21 +228,11 @@ void EventLoop::quit() {
   quit_requested_ = true;
 }
 
-void EventLoop::wind_down() {
-  mistakes_.check_thread("wind_down()");
-  const LoopScope scope{*this, LoopScope::Call::Add};  // An event may add others to finish with.
-  for (Event* event : in_order_added()) {
-    if (!event->active() || !event->keeps_loop_alive_ || event->is_winding_down_) continue;
-    event->is_winding_down_ = true;
-    if (trace_) trace_->winding_down(*event);
-    event->wind_down();
-  }
-}
-
 std::vector<std::string> EventLoop::pending() const {
   std::vector<std::string> names;
   for (const Event* event : in_order_added()) {
-    if (event->active() && event->keeps_loop_alive_) names.push_back(event->describe());
+    const bool is_at_work = event->active() && event->keeps_loop_alive_ && event != wind_down_;
+    if (is_at_work) names.push_back(event->describe());
   }
   return names;
 }

@@ -16,6 +16,7 @@
 #include "eventloop/core/event.hpp"
 #include "eventloop/core/loop_scope.hpp"
 #include "eventloop/core/mistakes.hpp"
+#include "eventloop/support/delay.hpp"
 
 namespace eventloop {
 namespace detail {
@@ -38,7 +39,10 @@ class EventLoop {
   std::shared_ptr<E> add(Args&&... args) {
     const detail::LoopScope scope{*this, detail::LoopScope::Call::Add};
     std::shared_ptr<E> event = detail::make_event<E>(std::forward<Args>(args)...);
-    if constexpr (std::is_convertible_v<E*, Event*>) start(event);  // Else one error is enough.
+    if constexpr (std::is_convertible_v<E*, Event*>) {  // Else one error is enough.
+      if (wind_down_) show_to_wind_down(event);
+      start(event);
+    }
     return event;
   }
 
@@ -55,8 +59,13 @@ class EventLoop {
   // Makes run() return after this pass. Called beforehand, it makes the next run() return at once.
   void quit();
 
-  // Calls wind_down() once on each event that keeps the loop alive. run() returns as they end.
-  void wind_down();
+  // Ends in good order: events finish what they have begun, and what is left after the grace is cut
+  // off. A second call can only shorten the grace. An Event does the work: events/wind_down.cpp.
+  void wind_down(Delay grace = std::chrono::seconds{5});
+  bool is_winding_down() const { return wind_down_ != nullptr; }
+
+  // describe() of each event whose work was lost when the last wind-down's grace was up.
+  const std::vector<std::string>& unfinished() const { return unfinished_; }
 
   TimePoint now() const { return is_virtual() ? virtual_now_ : std::chrono::steady_clock::now(); }
   bool is_virtual() const { return time_ == Time::Virtual; }
@@ -70,6 +79,7 @@ class EventLoop {
  private:
   friend class Event;
   friend class detail::LoopScope;
+  friend class detail::WindDown;
 
   // A pass.
   bool is_alive() const;
@@ -100,6 +110,11 @@ class EventLoop {
   std::vector<Event*> jump_or_sleep_until(TimePoint time);
   void tick_in_a_virtual_millisecond(Event& event);
 
+  void show_to_wind_down(const std::shared_ptr<Event>& event) {
+    changed_.push_back(event);
+    wind_down_->wake();
+  }
+
   std::vector<std::shared_ptr<Event>> events_;  // All of them, in no order.
   std::deque<Event*> ready_;                    // Those whose turn is coming, first in first out.
   std::unique_ptr<detail::TimerQueue> timers_;  // Who waits for which deadline.
@@ -110,6 +125,10 @@ class EventLoop {
   bool quit_requested_ = false;
   Time time_;
   TimePoint virtual_now_;
+
+  Event* wind_down_ = nullptr;                   // While there is one.
+  std::vector<std::shared_ptr<Event>> changed_;  // Added since its last tick, or keep_loop_alive().
+  std::vector<std::string> unfinished_;
 
   detail::Mistakes mistakes_;
   std::unique_ptr<detail::Trace> trace_;  // Null unless EVENTLOOP_TRACE is on.

@@ -45,6 +45,7 @@ class Trace {
   void triggering(const Event& event);
   void cancelled(const Event& event) { say(&event, "cancelled"); }
   void winding_down(const Event& event) { say(&event, "told to wind down"); }
+  void cutting_off(const Event& event) { say(&event, "cut off"); }
   void threw(const Event& event);  // From inside a catch block.
   void cleaning_up(const Event& event);
 

@@ -30,6 +30,11 @@ inline std::system_error too_much_to_collect(const std::string& what, const std:
           what + ": over the limit of 1 GiB held in memory (" + instead + ")"};
 }
 
+// For work that a wind-down did not wait for any longer.
+inline std::system_error cut_off_error(const std::string& what) {
+  return {std::make_error_code(std::errc::operation_canceled), "cut off: " + what};
+}
+
 // The same error, with "context: " before its text.
 inline std::system_error in_context(const std::string& context, const std::system_error& error) {
   const std::string text = error.what();
