@@ -29,6 +29,7 @@ TEST(Tutorial, TheBugsShowTheirSymptoms) {
   EXPECT_THAT(run_program(example("tutorial/bug_frozen")).out, testing::StartsWith("42\n"));
   EXPECT_THAT(run_program(example("tutorial/bug_garbled")).out, HasSubstr("the player has left\n"));
   EXPECT_THAT(run_program(example("tutorial/bug_dies")).err, HasSubstr("stoi"));
+  EXPECT_THAT(run_program(example("tutorial/bug_lucky")).out, HasSubstr("ordered: 2"));
   Running lingers{example("tutorial/bug_lingers")};
   lingers.await("No such file or directory\n");
   EXPECT_TRUE(lingers.child->running());
