@@ -206,7 +206,7 @@ $(TEST_OBJECTS): $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/test_headers.hpp.g
 
 $(LIBRARY): $(BASE) $(call folders,process net daemon beanstalk)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) rcs $@ $(filter %.o,$^)
 
 $(PROGRAMS): %: %.o $(BASE)
 	@$(LINK)

@@ -1,27 +1,15 @@
-# The workshop: see README.md. LOOP=mine builds anything on the learner's loop.
+# The workshop's targets: see README.md.
 
-MINE     ?= examples/workshop/mine
 RUNNABLE += $(call programs,examples/workshop/programs/*.cpp)
 
 # Unoptimised, because compiling is most of the wait.
 workshop_flags := -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 
-ifeq ($(LOOP),mine)
-  # The learner's files are written once, and are theirs from then on.
-  $(if $(wildcard $(MINE)),,$(shell examples/workshop/lay-out 0 $(MINE)))
-  SUFFIX   := -mine
-  REPLACED := $(patsubst %,eventloop/core/%.cpp,event_loop timer_queue poller)
-  CORE     += $(call objects,$(MINE)/*.cpp)
-  $(call objects,$(MINE)/*.cpp): private FLAGS += -Wno-unused-parameter
-else ifneq ($(LOOP),)
-  $(error Write LOOP=mine for your own loop, or leave it out for the library's)
-endif
-
 .PHONY: workshop workshop-solution workshop-race check-workshop
 
 workshop: ## Check your own loop, up to the first stage that is unsolved
-	@$(BUILD) LOOP=mine FLAVOUR=workshop $(MY_BUILD)-workshop/examples/workshop/check
-	@$(MY_BUILD)-workshop/examples/workshop/check
+	@$(BUILD) LOOP=mine FLAVOUR=workshop $(MY_CHECK)
+	@$(MY_CHECK) "$$MINE"
 
 workshop-solution: ## Show what STAGE=n adds to the stage before
 	@$(if $(filter 1 2 3 4 5 6 7 8 9,$(STAGE)),,$(error Say which: STAGE=1 to STAGE=9))
@@ -38,13 +26,14 @@ workshop-race: ## Time your own loop beside the library's
 
 check-workshop: ## Check that each stage fails before its solution and passes after, and more
 	+@examples/workshop/check-stages
+	+@examples/workshop/classroom/tests/folders
 
 OUR_BUILD := build/$(notdir $(lastword $(CXX)))
 MY_BUILD  := $(OUR_BUILD)-mine
+MY_CHECK  := $(dir $(MY_OUT))$(notdir $(MY_BUILD))-workshop/check
 RACE      := examples/workshop/programs/race
 
 # The checks stand between the loop and these two calls, to count them.
-$(OUT)/examples/workshop/check: private LDFLAGS += -Wl,--wrap=poll,--wrap=epoll_ctl
-$(OUT)/examples/workshop/check: $(call objects,examples/workshop/checks/*.cpp) \
-    $(call folders,support) $(CORE)
+$(MY_OUT)/check: private LDFLAGS += -Wl,--wrap=poll,--wrap=epoll_ctl
+$(MY_OUT)/check: $(call objects,examples/workshop/checks/*.cpp) $(call folders,support core) $(MY_LOOP)
 	@$(LINK)

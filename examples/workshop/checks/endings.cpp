@@ -190,28 +190,6 @@ void nests() {
   note_exception([] { EventLoop::current(); });
 }
 
-void winds_down() {
-  struct Polite : Actor {
-    explicit Polite(std::string its_name)
-        : Actor(Script{.tick = answering(Next::when_woken())}), name(std::move(its_name)) {}
-    void wind_down() override {
-      note(name + " winds down");
-      add<Actor>()->cancel();  // This needs a current loop.
-    }
-    std::string name;
-  };
-  EventLoop loop;
-  loop.add<Actor>();  // When it leaves, the last event takes its place in the list.
-  loop.add<Polite>("a");
-  loop.add<Polite>("background")->keep_loop_alive(false);
-  const auto cancelled = loop.add<Polite>("cancelled");
-  loop.add<Polite>("b");
-  loop.step(0s);
-  cancelled->cancel();
-  loop.wind_down();
-  loop.wind_down();
-}
-
 }  // namespace
 
 Checks cancel_checks() {
@@ -281,8 +259,5 @@ Checks background_checks() {
           {"The innermost loop that is running is the current one, and cannot be run again.",
            {"inner is current: yes", "outer is current: yes",
             "caught: this loop is already running", "caught: no loop is running"},
-           nests},
-          {"wind_down() tells each event that keeps the loop alive, once, in the order added.",
-           {"a winds down", "b winds down"},
-           winds_down}};
+           nests}};
 }

@@ -23,7 +23,9 @@ struct Stage {
 
 constexpr unsigned seconds_to_spin = 2;
 constexpr unsigned seconds_to_hang = 5;
-constexpr const char* errors_file = "build/workshop-errors.txt";
+
+std::string learners_folder;
+std::string errors_file;  // Beside this program, which is built for that one folder.
 
 [[noreturn]] void run_in_child(const Check& check, const Fd& notes) {
   const rlimit processor_time{seconds_to_spin, seconds_to_spin + 1};
@@ -31,7 +33,7 @@ constexpr const char* errors_file = "build/workshop-errors.txt";
   ::alarm(seconds_to_hang);
   ::unsetenv("EVENTLOOP_TRACE");
   ::dup2(notes.get(), notes_descriptor);
-  ::dup2(::open(errors_file, O_WRONLY | O_CREAT | O_TRUNC, 0666), STDERR_FILENO);
+  ::dup2(::open(errors_file.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666), STDERR_FILENO);
   try {
     check.program();
   } catch (const std::exception& error) {
@@ -107,7 +109,10 @@ void show_errors() {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
+  if (argc < 2) return 2;
+  learners_folder = argv[1];
+  errors_file = std::string{argv[0]} + "-errors.txt";
   const std::vector<Stage> stages{{"the ready queue and the pass", queue_checks()},
                                   {"trigger() and cleanup()", ending_checks()},
                                   {"deadlines", deadline_checks()},
@@ -126,7 +131,8 @@ int main() {
       std::cout << "NOT YET  " << name << "\n\n  The rule: " << check.rule << "\n\n";
       show_side_by_side(check.expected, happened);
       show_errors();
-      std::cout << "\n  Your files are in examples/workshop/mine/, and examples/workshop/README.md "
+      std::cout << "\n  Your files are in " << learners_folder
+                << ", and examples/workshop/README.md "
                    "has the stages.\n  If this one was solved before, look at your last change.\n";
       return 1;
     }

@@ -72,6 +72,7 @@ void EventLoop::finish(Event& event) {
 }
 
 void EventLoop::remove(Event& event) {
+  if (wind_down_) wind_down_->wake();  // It waits for the others to end.
   // Stage 7: it may be in the queue.
   // Stage 2: note that it is over.
   // Stages 3 and 5: nothing else may point at it any more.
@@ -105,11 +106,6 @@ void EventLoop::take_out_of_queue(Event& event) {
 
 void EventLoop::quit() {
   mistakes_.check_thread("quit()");
-  // Stage 9.
-}
-
-void EventLoop::wind_down() {
-  mistakes_.check_thread("wind_down()");
   // Stage 9.
 }
 

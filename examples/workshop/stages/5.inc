@@ -11,6 +11,7 @@ void EventLoop::wait_for(Event& event, const Next& next) {
 }
 
 void EventLoop::remove(Event& event) {
+  if (wind_down_) wind_down_->wake();  // It waits for the others to end.
   const std::shared_ptr<Event> alive_until_we_return = take_out_of_list(event);
   deactivate(event);
   event.stage_ = Event::Stage::Removed;
