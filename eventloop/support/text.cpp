@@ -14,11 +14,24 @@ std::string_view without_byte_order_mark(std::string_view first_line) {
 }
 
 std::string to_text(Duration duration) {
+  using namespace std::chrono_literals;
   if (duration == forever) return "ever";
   const double ms = std::chrono::duration<double, std::milli>(duration).count();
-  const bool in_seconds = std::abs(ms) >= 1000;
   std::ostringstream text;
-  text << std::round(in_seconds ? ms : ms * 1000) / 1000 << (in_seconds ? " s" : " ms");
+  if (std::abs(ms) < 1000) {
+    text << std::round(ms * 1000) / 1000 << " ms";
+    return text.str();
+  }
+  std::chrono::milliseconds rest{std::llround(ms)};
+  using Unit = std::pair<std::chrono::milliseconds, const char*>;
+  for (const auto& [size, name] : {Unit{24h, " d"}, Unit{1h, " h"}, Unit{1min, " min"}}) {
+    if (rest < size) continue;
+    text << rest / size << name;
+    rest %= size;
+    if (rest == 0ms) return text.str();
+    text << ' ';
+  }
+  text << std::chrono::duration<double>(rest).count() << " s";
   return text.str();
 }
 

@@ -15,7 +15,7 @@ namespace eventloop::detail {
 // Notepad and spreadsheets put these three bytes before the text, to say that it is UTF-8.
 std::string_view without_byte_order_mark(std::string_view first_line);
 
-// "0.25 ms", "100 ms", "2 s" or "ever", to follow the word "for".
+// "0.25 ms", "100 ms", "2 s", "1 h 30 min", "7 d" or "ever", to follow the word "for".
 std::string to_text(Duration duration);
 
 // Text made safe for a one-line record: control characters, and those in `also`, become \xNN.

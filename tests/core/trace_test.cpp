@@ -32,6 +32,18 @@ TEST(Trace, NarratesEachStepInColumns) {
                   "  100.000 ms | loop 1     | pass 1    | #1 timer 100 ms          | cleanup"));
 }
 
+TEST(Trace, GivesLongTimesInMinutesHoursAndDays) {
+  EventLoop loop{Time::Virtual};
+  for (const Duration delay :
+       std::vector<Duration>{250us, 59'999ms, 59'999'900us, 90'500ms, 90min, 7 * 24h, 24h + 1s}) {
+    loop.add<TimerEvent>(delay, [] {});
+  }
+  EXPECT_THAT(loop.pending(),
+              ElementsAre("timer 0.25 ms", "timer 59.999 s", "timer 1 min", "timer 1 min 30.5 s",
+                          "timer 1 h 30 min", "timer 7 d", "timer 1 d 1 s"));
+  loop.run();
+}
+
 TEST(Trace, IsOffForZero) { EXPECT_THAT(trace_of(one_timer, "0"), IsEmpty()); }
 
 TEST(Trace, IsOffInAProgramThatHasOnlyTheTimelinesSetting) {
