@@ -6,6 +6,9 @@ ANSWERS   := $(subst /solutions/,/answers/,$(SOLUTIONS))
 RUNNABLE  += $(PUZZLES)
 PROGRAMS  += $(SOLUTIONS)
 
+WITH_PROCESS += 11_deadlock 12_crash_loop
+WITH_NET     += 14_key_value
+
 ONLY_THIS := $(if $(filter command line,$(origin EXAMPLE)),$(EXAMPLE))
 
 .PHONY: exercise hint check-exercises
@@ -24,5 +27,5 @@ $(ANSWERS:=.o): %.o: %.cpp | $(OUT)/standard_headers.hpp.gch
 	@echo "  compile the answers to $(notdir $*)" >&2
 	@$(COMPILE) -w -Iexamples/exercises/solutions $<
 
-$(ANSWERS): %: %.o $(BASE) $(call folders,process net)
+$(ANSWERS): %: %.o $(LIBRARY)
 	@$(LINK)

@@ -5,4 +5,4 @@
 check-docs: sanitized-bug
 
 sanitized-bug:
-	@$(BUILD) FLAVOUR=sanitize $(COMPILER)-sanitize/examples/tutorial/bug_garbled
+	@$(BUILD) FLAVOUR=sanitize chosen EXAMPLE=bug_garbled

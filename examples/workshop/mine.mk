@@ -19,7 +19,7 @@ ifeq ($(LOOP),mine)
   SUFFIX   := -mine
   REPLACED := $(patsubst %,eventloop/core/%.cpp,event_loop timer_queue poller)
   MY_LOOP  := $(patsubst $(MY_COPY)/%.cpp,$(MY_OUT)/%.o,$(wildcard $(MY_COPY)/*.cpp))
-  CORE     += $(MY_LOOP) $(OUT)/whose-loop
+  MY_CORE  := $(MY_LOOP) $(OUT)/whose-loop
 else ifneq ($(LOOP),)
   $(error Write LOOP=mine for your own loop, or leave it out for the library's)
 endif

@@ -1,0 +1,33 @@
+# The examples. Any .cpp file in this folder is one, and may use all of the library.
+
+EXAMPLES := $(call programs,examples/*.cpp examples/tutorial/*.cpp)
+RUNNABLE := $(EXAMPLES)
+PROGRAMS  = $(RUNNABLE)
+CHOSEN    = $(firstword $(filter %/$(EXAMPLE:.cpp=),$(RUNNABLE)))
+
+# These lists only save time: see `chosen`, below.
+WITH_PROCESS := backoff child_process conversation many_commands nested_loops orphans \
+                procfile readme slow_computation three_commands tour
+WITH_NET     := chat_server echo_server stream_server talk
+
+# The folders here bring their own targets. They may add to the lists above: RUNNABLE is what
+# EXAMPLE= can name, and PROGRAMS is all that is linked from one file and the library.
+include $(filter-out %/mine.mk,$(wildcard examples/*/*.mk examples/workshop/*/*.mk))
+
+$(PROGRAMS): %: %.o $(LIBRARY)
+	@$(LINK)
+
+# Nobody should wait for folders that their example does not use. So it is first linked with the
+# base and what the lists add. Only if that fails is the whole library built.
+.PHONY: chosen
+chosen:
+	@$(if $(CHOSEN),,$(error No example is named $(EXAMPLE). Try: $(notdir $(EXAMPLES))))
+	@$(BUILD) $(CHOSEN).first-try
+	+@grep -qx linked $(CHOSEN).first-try || $(MAKE) -s $(JOBS) $(CHOSEN)
+
+listed_folders = $(if $(filter $(1),$(WITH_PROCESS) $(WITH_NET)),process) \
+                 $(if $(filter $(1),$(WITH_NET)),net)
+
+# The program is moved into place, because another command may be about to run the old one.
+$(RUNNABLE:=.first-try): %.first-try: %.o $(BASE) $$(call folders,$$(call listed_folders,$$(*F)))
+	@if $(call link,$*.new,$<) 2>/dev/null; then mv $*.new $* && echo linked; fi >$@
