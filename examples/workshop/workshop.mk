@@ -1,6 +1,6 @@
 # The workshop's targets: see README.md.
 
-RUNNABLE += $(call programs,examples/workshop/programs/*.cpp)
+RUNNABLE += $(call programs,examples/workshop/programs/*.cpp examples/workshop/classroom/tests/*.cpp)
 
 # Unoptimised, because compiling is most of the wait.
 workshop_flags := -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
@@ -27,6 +27,7 @@ workshop-race: ## Time your own loop beside the library's
 check-workshop: ## Check that each stage fails before its solution and passes after, and more
 	+@examples/workshop/check-stages
 	+@examples/workshop/classroom/tests/folders
+	+@examples/workshop/classroom/tests/stored-loops
 
 OUR_BUILD := build/$(notdir $(lastword $(CXX)))
 MY_BUILD  := $(OUR_BUILD)-mine
