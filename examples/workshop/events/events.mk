@@ -10,7 +10,7 @@ workshop2 foreman check-workshop2: export CXX := $(CXX)
 workshop2: workshop2-files ## Check your own events, up to the first stage that is unsolved; or STAGE=n
 	@$(PART_TWO)/check "$$MINE" "$$STAGE"
 
-foreman: workshop2-files ## Run your own foreman, with ARGS=Procfile
+foreman: workshop2-files $(if $(UNLUCKY),$$(UNLUCKY_SO)) ## Run your own foreman, with ARGS=Procfile
 	@program=$$($(PART_TWO)/build "$$MINE" 8_foreman.cpp) && exec $(WITH_LUCK) $$program $(ARGS)
 
 workshop2-files:
@@ -18,3 +18,5 @@ workshop2-files:
 
 check-workshop2: ## Check that each stage fails as shipped, passes when solved, and refuses wrong answers
 	@$(PART_TWO)/check-stages
+
+check-docs: $(call programs,$(PART_TWO)/programs/*.cpp)

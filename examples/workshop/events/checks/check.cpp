@@ -43,8 +43,7 @@ void expect(bool is_true, const std::string& otherwise) {
 
 void expect_text(const std::string& subject, const std::string& got, const std::string& wanted) {
   if (got == wanted) return;
-  if (wanted.size() <= 60)
-    fail(subject + " was " + shown(got) + ", and not " + shown(wanted) + '.');
+  expect(wanted.size() > 60, subject + " was " + shown(got) + ", and not " + shown(wanted) + '.');
   const auto same = std::mismatch(got.begin(), got.end(), wanted.begin(), wanted.end());
   fail(subject + " had " + std::to_string(got.size()) + " bytes of " +
        std::to_string(wanted.size()) + ", and the first " +

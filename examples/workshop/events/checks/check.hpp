@@ -25,6 +25,7 @@ struct Check {
 };
 
 std::vector<Check> of_this_stage();
+int run_stage(const std::vector<std::string>& argv);  // Gives the exit code.
 
 // ---- Verdicts. Each string is a sentence for the learner.
 

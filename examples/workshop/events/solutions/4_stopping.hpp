@@ -1,0 +1,48 @@
+// Stage 4: a child that can be stopped, with all that it has started.
+#pragma once
+
+#include <algorithm>
+
+#include "3_child.hpp"
+
+class Job : public Child {
+ public:
+  using Child::Child;
+
+  void stop(Duration grace) {
+    if (!active()) return;
+    signal_group(SIGTERM);
+    kill_time_ = std::min(kill_time_, loop().now() + grace);
+    wake();  // The loop hears of the deadline only from a tick.
+  }
+
+ private:
+  // start() waits for the exec, so the group is there before anyone can call stop().
+  void before_exec() override { ::setpgid(0, 0); }
+
+  Next tick() override {
+    if (loop().now() >= kill_time_) {
+      signal_group(SIGKILL);
+      kill_time_ = TimePoint::max();
+    }
+    return Child::tick() | Next::at(kill_time_);
+  }
+
+  // In both of these the group goes first, while the unreaped child still holds its number.
+  void trigger() override {
+    signal_group(SIGKILL);
+    Child::trigger();
+  }
+
+  void cleanup() noexcept override {
+    signal_group(SIGKILL);
+    Child::cleanup();
+  }
+
+  // To kill(), 0 would mean our own group.
+  void signal_group(int signal) const {
+    if (pid() != 0) ::kill(-pid(), signal);
+  }
+
+  TimePoint kill_time_ = TimePoint::max();
+};
