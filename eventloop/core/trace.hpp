@@ -15,19 +15,34 @@
 
 namespace eventloop::detail {
 
-// With EVENTLOOP_TRACE=timeline, each line goes in this form to a function that examples/timeline/
-// loads into the program. It gets two more: "made", and "sleeps".
-struct TraceLine {
-  int loop;
-  std::uint64_t pass;
-  std::uint64_t event;  // Its serial number, or 0.
-  const char* name;
-  const char* what;
-  bool is_virtual;
-  TimePoint now;
-  TimePoint deadline;  // Of the wait that begins here.
+// A tick() or a trigger() that takes longer than this is pointed out.
+inline constexpr std::chrono::milliseconds long_turn{50};
+
+// What a line of the trace says, as values, so that no tool has to read its words.
+struct TraceFact {
+  // clang-format off
+  enum class What {
+    LoopMade, Sleeps, Slept, LoopDestroyed,
+    Added, Woken, Tick, Ticked, Trigger, Held, Cancelled, ToldToWindDown, CutOff, Threw, Cleanup,
+  };
+  // clang-format on
+  enum class Answer { Done, Again, Wait };
+
+  What what{};
+  Answer answer{};             // Of start() or tick() ...
+  TimePoint deadline = never;  // ... and when that wait ends at the latest.
+  Duration held{};
+
+  int loop = 0;
+  std::uint64_t pass = 0;
+  bool is_virtual = false;
+  TimePoint now{};
 };
-using Timeline = void(const TraceLine&);
+
+// With EVENTLOOP_TRACE=timeline, each fact goes to a function that examples/timeline/ loads into
+// the program. `quote` is only for showing: what is waited for, what woke it, or an exception's
+// text.
+using Timeline = void(const TraceFact& fact, const Event* event, const std::string& quote);
 
 class Trace {
  public:
@@ -38,22 +53,28 @@ class Trace {
   void destroyed_with_events() const;
   void sleeping(TimePoint until);
   void slept(bool descriptor_is_ready, TimePoint deadline);
-  void added(const Event& event, const Next& next) { say_wait(event, "added", next); }
+  void added(const Event& event, const Next& next) { say_wait(event, What::Added, "added", next); }
   void woken(const Event& event, const char* cause);
   void ticking(const Event& event);
   void ticked(const Event& event, const Next& next);
   void triggering(const Event& event);
-  void cancelled(const Event& event) { say(&event, "cancelled"); }
-  void winding_down(const Event& event) { say(&event, "told to wind down"); }
-  void cutting_off(const Event& event) { say(&event, "cut off"); }
+  void cancelled(const Event& event) { say(&event, {What::Cancelled}, "cancelled"); }
+  void winding_down(const Event& event) {
+    say(&event, {What::ToldToWindDown}, "told to wind down");
+  }
+  void cutting_off(const Event& event) { say(&event, {What::CutOff}, "cut off"); }
   void threw(const Event& event);  // From inside a catch block.
   void cleaning_up(const Event& event);
 
  private:
-  void say_wait(const Event& event, const std::string& what, const Next& next) const;
+  using What = TraceFact::What;
+  using Answer = TraceFact::Answer;
+
+  void say_wait(const Event& event, What what, const std::string& verb, const Next& next) const;
   void start_stopwatch(const Event& event);
   void point_out_if_slow(const Event& event);
-  void say(const Event* event, const std::string& what, TimePoint deadline = never) const;
+  void say(const Event* event, TraceFact fact, const std::string& words,
+           const std::string& quote = {}) const;
 
   const EventLoop& loop_;
   Timeline* timeline_;  // Or null, for stderr.

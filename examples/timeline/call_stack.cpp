@@ -5,7 +5,7 @@
 
 namespace timeline {
 
-void CallStack::enter(Level level, const Calls& calls) {
+void CallStack::enter(Level level) {
   while (top() != nullptr && (!top()->is_running || top()->loop == level.loop)) {
     // Between two calls of step(), the thread is elsewhere.
     const bool was_stepped = top()->entry == "step()" && top()->pass != level.pass;
@@ -13,8 +13,8 @@ void CallStack::enter(Level level, const Calls& calls) {
     levels_.pop_back();
   }
   level.began = run_.steps.size();
-  level.entry = calls.entry.empty() ? "run()" : calls.entry;
-  level.below = calls.own;
+  level.entry = real.entry.empty() ? "run()" : real.entry;
+  level.below = real.own;
   levels_.push_back(level);
 
   std::string& remark = run_.lanes[level.loop].remark;
@@ -24,10 +24,13 @@ void CallStack::enter(Level level, const Calls& calls) {
 
 // The trace has no line for run() returning, but the real stack shows that it has.
 void CallStack::follow(const Calls& calls) {
-  if (levels_.size() > calls.loops && !top()->is_running) leave_unless_busy();
-  if (top() != nullptr && top()->is_running && calls.own.size() > top()->below.size()) {
-    top()->callback = calls.own[top()->below.size()];
-  }
+  real = calls;
+  if (levels_.size() > calls.loops) leave_unless_busy();
+}
+
+void CallStack::note_calls() {
+  if (top() == nullptr || !top()->is_running || real.own.size() <= top()->below.size()) return;
+  top()->above.assign(real.own.begin() + std::ssize(top()->below), real.own.end());
 }
 
 void CallStack::leave_unless_busy() {
@@ -41,7 +44,7 @@ bool CallStack::is_running(std::size_t event) const {
                      [&](const Level& level) { return level.is_running && level.event == event; });
 }
 
-void CallStack::describe(Step& step, const std::vector<Call>& own) const {
+void CallStack::describe(Step& step) const {
   std::size_t shown = 0;
   const Call* callback = nullptr;  // If it is the next to be shown.
   const auto show = [&](const Call& call, const std::string& note) {
@@ -68,13 +71,13 @@ void CallStack::describe(Step& step, const std::vector<Call>& own) const {
       step.stack.push_back({"pass " + std::to_string(level.pass), level.is_asleep ? "asleep" : ""});
     }
     if (!level.method.empty()) step.stack.push_back({level.method, run_.lanes[level.event].name});
-    callback = level.is_running && level.callback ? &*level.callback : nullptr;
+    callback = level.is_running && !level.above.empty() ? &level.above.front() : nullptr;
     if (level.is_running) step.inside = level.event;
     if (callback != nullptr) step.callback = callback->body;
     // In the loop's work for an event, it is that event's line that matters, and not run()'s.
     if (level.is_running || run_.lanes[step.lane].is_event()) step.line = 0;
   }
-  show_rest_of(own);
+  show_rest_of(real.own);
   if (callback != nullptr) show(*callback, "");  // We know that it runs, but not where it is.
 
   const bool has_root = !step.stack.empty() && step.stack[0].name == root_;

@@ -14,13 +14,6 @@ std::string signal_name(int signal) {
   return name != nullptr ? std::string{"SIG"} + name : "signal " + std::to_string(signal);
 }
 
-bool was_sent(int signal, const Recording& recording) {
-  return std::any_of(recording.entries.begin(), recording.entries.end(), [&](const Entry& entry) {
-    const Interrupt* const interrupt = std::get_if<Interrupt>(&entry);
-    return interrupt != nullptr && interrupt->signal == signal;
-  });
-}
-
 // Sets the run's few words too.
 std::string how_it_ended(Run& run, const Recording& recording) {
   if (WIFEXITED(recording.status)) {
@@ -28,20 +21,21 @@ std::string how_it_ended(Run& run, const Recording& recording) {
     run.ended_well = WEXITSTATUS(recording.status) == 0 && !run.is_cut;
     return "The program ends, with " + run.ending + '.';
   }
-  const Report* const fatal = fatal_report(recording);
-  if (fatal != nullptr && fatal->kind == Report::Kind::Uncaught) {
+  const std::optional<Report>& fatal = recording.fatal;
+  if (fatal && fatal->kind == Report::Kind::Uncaught) {
     run.ending = "uncaught exception";
-    const std::string what = readable(fatal->what.data(), 150);
+    const std::string what = readable(fatal->quote.data(), 150);
     return "Nothing catches the exception “" + what + "”, so it ends the whole program.";
   }
   const int signal = WTERMSIG(recording.status);
-  if (was_sent(signal, recording)) {
+  const auto is_it = [&](const Entry& entry) { return entry.signal == signal; };
+  if (std::any_of(recording.entries.begin(), recording.entries.end(), is_it)) {
     run.ending = "ended by " + interrupt_name(signal);
     return interrupt_name(signal) + " ends the program.";
   }
-  run.ending = (fatal != nullptr ? "crashed with " : "killed by ") + signal_name(signal);
-  return (fatal != nullptr ? "The program crashes with " : "The program is killed by ") +
-         signal_name(signal) + " (" + ::strsignal(signal) + ").";
+  run.ending = (fatal ? "crashed with " : "killed by ") + signal_name(signal);
+  return (fatal ? "The program crashes with " : "The program is killed by ") + signal_name(signal) +
+         " (" + ::strsignal(signal) + ").";
 }
 
 std::string what_it_was_doing(const Run& run, Duration time, CallStack& stack) {
@@ -52,7 +46,7 @@ std::string what_it_was_doing(const Run& run, Duration time, CallStack& stack) {
     return " The loop had been asleep for " + in_words(spent) + ", with events still to wait for.";
   }
   if (!level->is_running) return "";
-  if (spent > std::chrono::milliseconds{50}) stack.note_blocked();
+  if (spent > long_turn) stack.note_blocked();
   return ' ' + run.quoted(level->event) + " had been running for " + in_words(spent) + '.';
 }
 
@@ -68,14 +62,6 @@ std::string loop_that_never_ran(Run& run) {
 }
 
 }  // namespace
-
-const Report* fatal_report(const Recording& recording) {
-  for (const Entry& entry : recording.entries) {
-    const Report* const report = std::get_if<Report>(&entry);
-    if (report != nullptr && report->is_fatal()) return report;
-  }
-  return nullptr;
-}
 
 std::string interrupt_name(int signal) { return signal == SIGINT ? "Ctrl-C" : signal_name(signal); }
 
@@ -94,9 +80,7 @@ void add_ending(Run& run, const Recording& recording, Step end, CallStack& stack
   if (run.ended_well) end.sentence += loop_that_never_ran(run);
   end.kind = run.ended_well ? Kind::Cleanup : Kind::Stopped;
 
-  const Report* const fatal = fatal_report(recording);
-  const Calls calls = fatal != nullptr ? recording.source.calls_in(*fatal) : Calls{};
-  if (fatal != nullptr || stack.top() != nullptr) stack.describe(end, calls.own);
+  if (recording.fatal || stack.top() != nullptr) stack.describe(end);
   run.steps.push_back(end);
 }
 

@@ -9,9 +9,6 @@
 
 namespace timeline {
 
-// The first report of an uncaught exception or a crash, or null.
-const Report* fatal_report(const Recording& recording);
-
 std::string interrupt_name(int signal);  // "Ctrl-C" or "SIGTERM".
 
 // `end` has its times already. `stack` is that of the thread that it is about.

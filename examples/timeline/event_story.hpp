@@ -1,47 +1,14 @@
-// One event's life: turns each of its lines in the trace into a step.
+// An event's life: turns each fact that the trace reports of one into a step.
 //
-//   EventStory story{run, lane};
-//   const Step step = story.tell({"woken by its deadline", pass, now}, stack, calls);
-//   step.sentence;  // “#1 timer 1 s” is woken by its deadline, and joins the queue of ready
-//   events.
+//   step_of_event(run, lane, report, now, stack).sentence;  // "is woken by its deadline, ..."
 #pragma once
 
 #include "call_stack.hpp"
 
 namespace timeline {
 
-// A line of the trace, with its times on the loop's clock.
-struct Line {
-  std::string what;
-  std::uint64_t pass = 0;
-  Duration now{};
-  std::optional<Duration> deadline{};
-  Duration held{};  // For how long, in real time, the event at hand has been running.
-
-  std::string after(std::string_view marker) const;  // The rest of `what`.
-};
-
-class EventStory {
- public:
-  EventStory(Run& run, std::size_t lane) : run_(run), lane_(lane) {}
-
-  // The step is to be the run's next. `stack` is brought up to date.
-  Step tell(const Line& line, CallStack& stack, const Calls& calls);
-
- private:
-  Step added(const Line& line, const Level* top, const Calls& calls);
-  Step woken(const Line& line, bool is_running) const;
-  Step ticking();
-  Step ticked(const Line& line) const;
-  Step cancelled(bool is_running);
-  Step told_to_wind_down() const;
-  Step threw(const Line& line, const Level* top, const Calls& calls);
-
-  Run& run_;
-  std::size_t lane_;
-  std::optional<std::size_t> last_step_;
-  bool is_cancelled_ = false;
-  bool threw_in_add_ = false;
-};
+// Its sentence lacks the event's name. `now` is on the loop's clock. `stack` is brought up to date.
+Step step_of_event(Run& run, std::size_t lane, const Report& report, Duration now,
+                   CallStack& stack);
 
 }  // namespace timeline

@@ -68,12 +68,11 @@ class Listing {
   /**
    * Gives these lines, and no others, this class. Lines count from 1, so 0 means none.
    * @param {string} className
-   * @param {number} first
-   * @param {number} last
+   * @param {...[number, number]} ranges The first and the last of each.
    */
-  mark(className, first, last) {
+  mark(className, ...ranges) {
     this.items.forEach((item, index) => {
-      item.classList.toggle(className, first > 0 && index + 1 >= first && index + 1 <= last);
+      item.classList.toggle(className, ranges.some(([first, last]) => first > 0 && index + 1 >= first && index < last));
     });
   }
 }

@@ -25,16 +25,12 @@ int main(int argc, char** argv) try {
   const std::filesystem::path name = argv[1];
   const std::string folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
 
-  const Recording recording = record({argv + 2, argv + argc}, folder + "/probe.so");
+  const Recording recording = record(argv + 2, folder);
   const Run run = narrate(recording);
-  if (run.lanes.size() == 1 && run.is_cut) {
-    throw std::runtime_error("nothing to draw: the program's first 1000 steps are all output");
-  }
   if (run.lanes.size() == 1) {
-    throw std::runtime_error(
-        "nothing to draw: the program made no EventLoop, or is linked with "
-        "-static (" +
-        run.ending + ')');
+    const std::string no_loop = " made no EventLoop, or is linked with -static or an older library";
+    const std::string reason = run.is_cut ? "'s first 1000 steps are all output" : no_loop;
+    throw std::runtime_error("nothing to draw: the program" + reason + " (" + run.ending + ')');
   }
   if (!run.ended_well) std::cout << name.filename().string() << ": " << run.ending << '\n';
   save(name.string() + ".html", page(name.filename(), run, recording.source, folder));

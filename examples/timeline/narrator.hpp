@@ -1,6 +1,6 @@
 // Turns a recording into steps, each with a sentence that says what happened.
 //
-//   const Run run = narrate(record({"./tour"}, "probe.so"));
+//   const Run run = narrate(record(argv, folder));
 #pragma once
 
 #include "recorder.hpp"

@@ -8,10 +8,11 @@ namespace {
 // ---- The run as JSON. The types at the top of page.js say what each field means.
 
 template <class Item, class Function>
-std::string json_list(const std::vector<Item>& items, Function to_json) {
+std::string json_list(const std::vector<Item>& items, Function to_json,
+                      const char* brackets = "[]") {
   std::string list;
   for (const Item& item : items) list += (list.empty() ? "" : ",") + to_json(item);
-  return '[' + list + ']';
+  return brackets[0] + list + brackets[1];
 }
 
 std::string json_ms(std::optional<Duration> time) {
@@ -19,49 +20,48 @@ std::string json_ms(std::optional<Duration> time) {
   return std::to_string(std::chrono::duration<double, std::milli>(*time).count());
 }
 
+std::string json_object(const std::vector<std::pair<const char*, std::string>>& fields) {
+  return json_list(
+      fields, [](const auto& it) { return json(it.first) + ':' + it.second; }, "{}");
+}
+
 std::string json_frame(const Frame& frame) {
-  return join(R"({"name":)", json(frame.name), R"(,"note":)", json(frame.note), R"(,"line":)",
-              frame.line, '}');
+  return json_object(
+      {{"name", json(frame.name)}, {"note", json(frame.note)}, {"line", join(frame.line)}});
 }
 
 std::string json_lane(const Lane& lane) {
-  return join(R"({"name":)", json(lane.name), R"(,"loop":)", lane.loop, R"(,"number":)",
-              lane.number, R"(,"addedAt":)", lane.added_at, R"(,"isVirtual":)",
-              lane.is_virtual ? "true" : "false", '}');
+  return json_object({{"name", json(lane.name)},
+                      {"loop", join(lane.loop)},
+                      {"number", join(lane.number)},
+                      {"addedAt", join(lane.added_at)}});
 }
 
 std::string json_step(const Step& step, int x) {
-  static const std::map<State, std::string> states{{State::Waiting, "waiting"},
-                                                   {State::Ready, "ready"},
-                                                   {State::Running, "running"},
-                                                   {State::Over, "over"}};
-  std::ostringstream out;
-  out << "\n{"
-      << R"("sentence":)" << json(step.sentence);
-  const auto field = [&](const char* name, const auto& value) {
-    out << ",\"" << name << "\":" << value;
-  };
-  field("lane", step.lane);
-  field("x", x);
-  field("time", json_ms(step.time));
-  field("virtualTime", json_ms(step.virtual_time));
-  field("state", json(states.at(step.state)));
-  field("waitsFor", json(step.waits_for));
-  field("due", json_ms(step.due));
-  field("printed", step.kind == Kind::Printed ? json(step.printed) : "null");
-  field("inside", step.inside);
-  field("callback", join('[', step.callback.first, ',', step.callback.last, ']'));
-  field("line", step.line);
-  field("stack", json_list(step.stack, json_frame));
-  return out.str() + '}';
+  constexpr std::array states{"waiting", "ready", "running", "over"};  // In State's order.
+  const auto both = [](Lines lines) { return join('[', lines.first, ',', lines.last, ']'); };
+  return '\n' + json_object({{"sentence", json(step.sentence)},
+                             {"lane", join(step.lane)},
+                             {"x", join(x)},
+                             {"time", json_ms(step.time)},
+                             {"virtualTime", json_ms(step.virtual_time)},
+                             {"state", json(states.at(static_cast<std::size_t>(step.state)))},
+                             {"waitsFor", json(step.waits_for)},
+                             {"due", json_ms(step.due)},
+                             {"printed", json(step.printed)},
+                             {"inside", join(step.inside)},
+                             {"callback", both(step.callback)},
+                             {"line", join(step.line)},
+                             {"held", both(step.held)},
+                             {"stack", json_list(step.stack, json_frame)}});
 }
 
 std::string json_run(const Run& run, const Source& source, const Picture& picture) {
   std::size_t index = 0;
   const auto next_step = [&](const Step& step) { return json_step(step, picture.x_of(index++)); };
-  return join(R"({"source":)", json_list(source.lines, json), R"(,"lanes":)",
-              json_list(run.lanes, json_lane), R"(,"steps":)", json_list(run.steps, next_step),
-              '}');
+  return json_object({{"source", json_list(source.lines, json)},
+                      {"lanes", json_list(run.lanes, json_lane)},
+                      {"steps", json_list(run.steps, next_step)}});
 }
 
 // ---- The picture, as rows. Its sizes are in rem, so that it grows with the text.
@@ -71,6 +71,11 @@ std::string inline_svg(int width, int height, const std::string& drawing) {
               "rem; height: ", height / 14.0, "rem' aria-hidden='true'>\n", drawing, "</svg>");
 }
 
+// The script moves this to the step at hand.
+constexpr const char* cursor =
+    "<g class='cursor'><rect class='veil' x='7' width='100%' height='100%'/>"
+    "<path d='M0 0V32'/><circle cy='19' r='10'/></g>\n";
+
 std::string rows(const Run& run, const Picture& picture) {
   std::string html = "<div class='row' id='axis'><span class='label'>time, not to scale</span>" +
                      inline_svg(picture.width(), Picture::axis_height, picture.axis()) + "</div>\n";
@@ -79,11 +84,11 @@ std::string rows(const Run& run, const Picture& picture) {
     const char* const look = lane.is_event() ? "event" : index == program_lane ? "program" : "loop";
     // A loop's group of rows keeps its own row pinned only for as long as the group is in view.
     if (index != program_lane && !lane.is_event()) html += index == 1 ? "<div>\n" : "</div><div>\n";
-    html +=
-        join("<div class='row ", look, "' id='lane-", index, "'><button class='label' title='",
-             markup(lane.name), "'>", markup(lane.name), " <small>", markup(lane.remark),
-             "</small></button>",
-             inline_svg(picture.width(), Picture::lane_height, picture.lane(index)), "</div>\n");
+    html += join("<div class='row ", look, "' id='lane-", index, "'><button class='label' title='",
+                 markup(lane.name), "'>", markup(lane.name), " <small>", markup(lane.remark),
+                 "</small></button>",
+                 inline_svg(picture.width(), Picture::lane_height, picture.lane(index, cursor)),
+                 "</div>\n");
   }
   return html + "</div>";
 }

@@ -6,7 +6,6 @@
  * @property {number} loop The lane of its loop.
  * @property {number} number Of an event, or else 0.
  * @property {number} addedAt The line of its add<...>, or 0.
- * @property {boolean} isVirtual
  *
  * @typedef {object} Step Times are in milliseconds.
  * @property {string} sentence
@@ -17,10 +16,11 @@
  * @property {'waiting' | 'ready' | 'running' | 'over'} state Of the event, from here on.
  * @property {string} waitsFor Besides its deadline.
  * @property {?number} due Its deadline, on its loop's clock.
- * @property {?string} printed
+ * @property {string} printed With its newline, if it has one.
  * @property {number} inside The event whose tick() or trigger() this happens in.
  * @property {[number, number]} callback The first and last line of the function that that called.
  * @property {number} line Where the program is, or 0.
+ * @property {[number, number]} held Of a stall: the lines in which the time went.
  * @property {{name: string, note: string, line: number}[]} stack The outermost first.
  */
 
@@ -91,16 +91,17 @@ function liveEvents() {
 }
 
 /** @type {(event: Step) => number} How long it is until its deadline. Negative when overdue. */
-function timeLeft({lane, due}) {
+function timeLeft({lane, due, virtualTime}) {
   const loop = lanes[lane].loop;
   /** @type {(step: Step, index: number) => boolean} */
   const tellsTheTime = (step, index) => index <= current && lanes[step.lane].loop === loop;
-  const now = lanes[loop].isVirtual ? steps.findLast(tellsTheTime)?.virtualTime : steps[current].time;
+  const now = virtualTime !== null ? steps.findLast(tellsTheTime)?.virtualTime : steps[current].time;
   return (due ?? Infinity) - (now ?? 0);
 }
 
 /** @type {(event: Step) => HTMLElement} */
 function detailOf(event) {
+  if (event.state === 'over') return element('small', 'its cleanup()');
   const left = timeLeft(event);
   if (left <= -5) return element('small', `${inWords(-left)} late`, 'overdue');
   if (event.state !== 'waiting') return element('small');
@@ -111,49 +112,38 @@ function detailOf(event) {
 
 // ---- Showing a step
 
-/**
- * Scrolls no further than it takes to show the target, so that the view does not leap about.
- * @param {HTMLElement} pane
- * @param {?Element | undefined} target
- * @param {number} [margin] To keep clear above and below it, if there is room.
- * @param {number} [covered] How much of the pane's top is hidden by what is pinned there.
- */
-function reveal(pane, target, margin = 0, covered = 0) {
-  if (!target) return;
-  const box = target.getBoundingClientRect();
-  const top = pane.getBoundingClientRect().top + covered;
-  const height = pane.clientHeight - covered;
-  const clear = Math.max(0, Math.min(margin, (height - box.height) / 2));
-  const tooLow = Math.max(0, box.bottom + clear - top - height);
-  pane.scrollTop += Math.min(tooLow, box.top - clear - top);
-}
+/** @type {(target: ?Element | undefined) => void} No further than it takes, or the view would leap about. */
+const reveal = target => target?.scrollIntoView({block: 'nearest'});
 
 /** @type {(list: HTMLElement, text: string, action: () => void) => HTMLElement} */
-function addButton(list, text, action) {
-  const button = list.appendChild(element('li')).appendChild(element('button', text));
-  button.onclick = action;
-  return button;
+function addItem(list, text, action) {
+  const item = list.appendChild(element('li'));
+  item.appendChild(element('button', text)).onclick = action;
+  return item;
 }
 
-/** @param {Step} now */
-function showStates(now) {
-  const lists = ['waiting', 'ready', 'running'].map($);
-  const scrolled = lists.map(list => list.scrollTop);
-  for (const list of lists) list.replaceChildren();
-  for (const event of liveEvents()) {
-    const button = addButton($(event.state), `${nameOf(event.lane)} `, () => follow(event.lane));
-    button.append(detailOf(event));
-    button.classList.toggle('current', event.lane === now.lane);
-  }
-  if (now.state === 'over' && lanes[now.lane].number > 0) {
-    const button = addButton($('running'), `${nameOf(now.lane)} `, () => follow(now.lane));
-    button.append(element('small', 'its cleanup()'));
-    button.classList.add('current');
-  }
-  lists.forEach((list, index) => {
-    list.scrollTop = scrolled[index];
-    reveal(list, list.querySelector('.current'));
+/** @param {HTMLElement} list Its panel gets a badge, so that a part is not taken for the whole. */
+function countWhatIsHidden(list) {
+  const {top, bottom} = list.getBoundingClientRect();
+  const hidden = [...list.querySelectorAll('li:not([hidden])')].filter(item => {
+    const box = item.getBoundingClientRect();
+    const y = box.top + Math.min(box.height / 2, 12);
+    return y < top || y > bottom || !item.contains(document.elementFromPoint(box.left + 4, y));
   });
+  list.parentElement?.setAttribute('data-more', hidden.length > 0 ? `${hidden.length} more` : '');
+}
+
+/** @param {Step} now The lists begin at their tops. The CSS keeps the event at hand in view. */
+function showStates(now) {
+  for (const list of ['waiting', 'ready', 'running']) $(list).replaceChildren();
+  const isCleanup = now.state === 'over' && lanes[now.lane].number > 0;
+  for (const event of isCleanup ? [...liveEvents(), now] : liveEvents()) {
+    const list = $(event.state === 'over' ? 'running' : event.state);
+    const item = addItem(list, `${nameOf(event.lane)} `, () => follow(event.lane));
+    item.children[0].append(detailOf(event));
+    item.classList.toggle('current', event.lane === now.lane);
+    list.scrollTop = 0;
+  }
 }
 
 /** @param {Step} now */
@@ -164,14 +154,12 @@ function showSource(now) {
   // Most callbacks are written inside their add<...>, and then their own mark takes over.
   const isAboutCallback = first > 0 && (now.lane === now.inside || lanes[now.lane].number === 0);
   const overlaps = isAboutCallback && from <= last && first <= to;
-  listing.mark('adds', from, overlaps ? first - 1 : to);
-  listing.mark('runs', first, last);
-  listing.mark('now', now.line, now.line);
-
-  const margin = 2 * parseFloat(getComputedStyle($('source')).lineHeight);
-  for (const wanted of isAboutCallback ? [last, first, now.line] : [to, from, now.line]) {
-    reveal($('source'), listing.items[wanted - 1], margin);
-  }
+  listing.mark('adds', [from, overlaps ? first - 1 : to]);
+  listing.mark('runs', now.callback);
+  listing.mark('now', [now.line, now.line]);
+  listing.mark('holds', now.held, now.held[0] > 0 ? [now.line, now.line] : now.held);
+  const wanted = isAboutCallback ? [last, first, ...now.held] : [to, from];
+  for (const line of [...wanted, now.line]) reveal(listing.items[line - 1]);
 }
 
 /** @param {Step} now */
@@ -186,68 +174,64 @@ function showStack(now) {
 }
 
 const printedLines = steps.flatMap(({printed}, index) =>
-  printed === null ? [] : [{index, button: addButton($('printed'), printed, () => show(index))}]);
+  printed ? [{index, item: addItem($('printed'), printed, () => show(index))}] : []);
 
 function showPrinted() {
-  for (const {index, button} of printedLines) {
-    /** @type {HTMLElement} */ (button.parentElement).hidden = index > current;
-    button.classList.toggle('current', index === current);
+  for (const {index, item} of printedLines) {
+    item.hidden = index > current;
+    item.classList.toggle('current', index === current);
+    item.classList.toggle('unfinished', !steps[index].printed.endsWith('\n'));
   }
-  reveal($('printed'), printedLines.findLast(({index}) => index <= current)?.button);
-}
-
-/** @type {(tag: string, attributes: Record<string, string | number>) => Element} */
-function shape(tag, attributes) {
-  const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, `${value}`);
-  return node;
+  reveal(printedLines.findLast(({index}) => index <= current)?.item);
 }
 
 const rows = lanes.map((_, index) => $(`lane-${index}`));
 const drawings = rows.map(row => /** @type {SVGSVGElement} */ (row.querySelector('svg')));
-const ring = shape('circle', {id: 'ring', cy: 19, r: 10});
-const veils = drawings.map(drawing => /** @type {Element} */ (drawing.querySelector('.veil')));
-for (const veil of veils) veil.after(shape('rect', {class: 'cursor', width: 1, height: '100%'}));
+const namesEdge = () => $('axis').children[0].getBoundingClientRect().right;
+
+/** Half under the names, "100 ms" would read "0 ms". */
+function hideCutCaptions() {
+  const edge = namesEdge();
+  const captions = [...$('rows').querySelectorAll('text')];
+  const areCut = captions.map(caption => caption.getBoundingClientRect().left < edge);
+  captions.forEach((caption, index) => caption.classList.toggle('cut', areCut[index]));
+}
 
 /**
  * @param {Step} now
  * @param {boolean} wasClicked Then it is in view, and must not move from under the pointer.
  */
 function showPicture(now, wasClicked) {
-  for (const veil of veils) {
-    veil.setAttribute('x', `${now.x + 7}`);
-    veil.nextElementSibling?.setAttribute('x', `${now.x - 0.5}`);
-  }
-  ring.setAttribute('cx', `${now.x}`);
-  drawings[now.lane].append(ring);
   rows.forEach((row, index) => {
+    row.querySelector('.cursor')?.setAttribute('transform', `translate(${now.x})`);
     row.classList.toggle('current', index === now.lane);
     row.classList.toggle('followed', index === followed);
   });
   if (wasClicked) return;
 
-  // Sideways first. The names cover the left edge.
   const pane = $('picture');
-  const left = /** @type {Element} */ (rows[0].firstElementChild).getBoundingClientRect().right;
-  const right = pane.getBoundingClientRect().left + pane.clientWidth;
-  const clear = (right - left) / 8;
-  const box = ring.getBoundingClientRect();
-  pane.scrollLeft += Math.min(Math.max(0, box.right + clear - right), box.left - clear - left);
-
-  // An event's row has its loop's pinned above it. A loop's own is pinned while its group shows.
-  const row = rows[now.lane];
-  const pinned = $('axis').offsetHeight + rows[0].offsetHeight;
-  if (now.lane > 0) reveal(pane, row, 0, lanes[now.lane].number > 0 ? pinned + row.offsetHeight : pinned);
+  const [left, right] = [namesEdge(), pane.getBoundingClientRect().left + pane.clientWidth];
+  const {x} = /** @type {Element} */ (rows[now.lane].querySelector('.cursor path')).getBoundingClientRect();
+  const clear = (right - left) / 6;
+  pane.scrollLeft += Math.min(Math.max(0, x + clear - right), x - clear - left);
+  reveal(rows[now.lane].firstElementChild);
 }
 
 // ---- Moving
 
+/** @type {(step: Step) => string} What the event that is followed still does at the very end. */
+function stateAtEnd(step) {
+  const state = step === steps.at(-1) ? steps.findLast(({lane}) => lane === followed)?.state : 'over';
+  return state === 'over' ? '' : state ?? '';
+}
+
 /** @type {(step: Step) => boolean} What an event's callback does counts as the event's too. */
-const isFollowed = step =>
-  followed === null || step.lane === followed || (followed > 0 && step.inside === followed);
+const isFollowed = step => followed === null || step.lane === followed ||
+                           (followed > 0 && step.inside === followed) || stateAtEnd(step) !== '';
 const stepBefore = () => steps.findLastIndex((step, index) => index < current && isFollowed(step));
 const stepAfter = () => steps.findIndex((step, index) => index > current && isFollowed(step));
 
+const lists = ['waiting', 'ready', 'running', 'stack', 'printed'].map($);
 let addressTimer = 0;
 
 /**
@@ -258,7 +242,8 @@ function show(wanted, wasClicked = false) {
   if (wanted in steps) current = wanted;
   const now = steps[current];
   const time = now.virtualTime === null ? inWords(now.time) : `${inWords(now.virtualTime)}, virtual`;
-  $('sentence').textContent = now.sentence;
+  const still = stateAtEnd(now) && `“${nameOf(followed ?? 0)}” is still ${stateAtEnd(now)}. `;
+  $('sentence').textContent = still + now.sentence;
   $('where').textContent = `Step ${current + 1} of ${steps.length} · ${time}`;
   $('following').hidden = followed === null;
   $('following').textContent = `✕ Following ${nameOf(followed ?? 0)}`;
@@ -270,6 +255,8 @@ function show(wanted, wasClicked = false) {
   showStack(now);
   showPrinted();
   showPicture(now, wasClicked);
+  hideCutCaptions();
+  lists.forEach(countWhatIsHidden);
 
   // Not at once: a browser refuses to change the address as fast as a held key repeats.
   clearTimeout(addressTimer);
@@ -293,11 +280,17 @@ function follow(lane) {
 function clickIn(lane, click) {
   const box = drawings[lane].getBoundingClientRect();
   const x = (click.clientX - box.left) / box.width * drawings[lane].viewBox.baseVal.width;
-  const nearest = nearestStep(lane, x);
-  const isOnMark = nearest >= 0 && Math.abs(steps[nearest].x - x) <= 7;
-  if (!isOnMark) followed = lane;
-  if (followed !== lane) followed = null;
-  show(nearest, isOnMark);
+  let wanted = nearestStep(lane, x);
+  const isOnMark = wanted >= 0 && Math.abs(steps[wanted].x - x) <= 7;
+  // A frozen loop's bar begins with the step that names the cause, and a blocked one's ends with it.
+  for (const bar of drawings[lane].querySelectorAll('.frozen, .blocked')) {
+    const {x: from, width} = /** @type {SVGRectElement} */ (bar).getBBox();
+    const cause = bar.matches('.frozen') ? from : from + width;
+    if (!isOnMark && x >= from && x <= from + width) wanted = steps.findIndex(step => step.x === cause);
+  }
+  const follows = isOnMark ? followed === lane : lanes[lane].number > 0;
+  followed = follows ? lane : null;
+  show(wanted, isOnMark);
 }
 
 function showAddress() {
@@ -306,28 +299,18 @@ function showAddress() {
   show(Math.min(step || 1, steps.length) - 1);
 }
 
-/** @param {string} name */
-function showTab(name) {
-  document.body.dataset.tab = name;
-  for (const tab of $('tabs').querySelectorAll('button')) tab.ariaPressed = `${tab.dataset.tab === name}`;
-}
-
 slider.max = `${steps.length}`;
 slider.oninput = () => show(slider.valueAsNumber - 1);
 $('back').onclick = () => show(stepBefore());
 $('forward').onclick = () => show(stepAfter());
 $('ending').onclick = () => show(steps.length - 1);
+$('picture').onscroll = hideCutCaptions;
+for (const list of lists) list.onscroll = () => countWhatIsHidden(list);
 $('following').onclick = () => follow(null);
 rows.forEach((row, lane) => {
   row.firstElementChild?.addEventListener('click', () => follow(lane));
   drawings[lane].onclick = click => clickIn(lane, click);
 });
-for (const tab of $('tabs').querySelectorAll('button')) {
-  tab.onclick = () => {
-    showTab(tab.dataset.tab ?? '');
-    show(current);
-  };
-}
 
 document.onkeydown = press => {
   if (press.altKey || press.ctrlKey || press.metaKey) return;
@@ -342,7 +325,6 @@ document.onkeydown = press => {
   show(wanted);
 };
 window.onhashchange = showAddress;
-window.onresize = () => show(current);
+window.onresize = $('tabs').onchange = () => show(current);
 
-showTab('source');
 showAddress();

@@ -29,23 +29,26 @@ std::string caption(const std::string& look, int from, int to, int y, const std:
   return label(look, from + 7, y, readable(text, text.size() > letters ? letters - 1 : letters));
 }
 
+constexpr const char* circle = "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0";
+
+// The name and the outline of each Kind.
+const std::map<Kind, std::pair<std::string, std::string>> marks{
+    {Kind::Added, {"added", circle}},
+    {Kind::Woken, {"woken", "m-4-6 9 6-9 6z"}},
+    {Kind::Tick, {"tick", circle}},
+    {Kind::Trigger, {"trigger", "m0-7.5 6 7.5-6 7.5-6-7.5z"}},
+    {Kind::Stopped, {"stopped", "m0-2 4-4 2 2-4 4 4 4-2 2-4-4-4 4-2-2 4-4-4-4 2-2z"}},
+    {Kind::Cleanup, {"cleanup", "m-1.5-7h3v14h-3z"}},
+    {Kind::Printed, {"print", "m-4.5-5h9v2h-9zm0 4h9v2h-9zm0 4h6v2h-6z"}},
+    {Kind::Trick, {"trick", "m3-8-8 9h4l-2 7 8-9h-4z"}},
+    {Kind::Stall, {"stall", "m-1.5-6h3v12h-3z"}},
+    {Kind::Other, {"other", "m-1-4h2v8h-2z"}}};
+
 std::string mark(Kind kind, int x, int y, const std::string& tip) {
-  constexpr const char* circle = "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0";
-  static const std::map<Kind, std::pair<const char*, const char*>> shapes{
-      {Kind::Added, {"added", circle}},
-      {Kind::Woken, {"woken", "m-4-6 9 6-9 6z"}},
-      {Kind::Tick, {"tick", circle}},
-      {Kind::Trigger, {"trigger", "m0-7.5 6 7.5-6 7.5-6-7.5z"}},
-      {Kind::Stopped, {"stopped", "m0-2 4-4 2 2-4 4 4 4-2 2-4-4-4 4-2-2 4-4-4-4 2-2z"}},
-      {Kind::Cleanup, {"cleanup", "m-1.5-7h3v14h-3z"}},
-      {Kind::Printed, {"printed", "m-4.5-5h9v2h-9zm0 4h9v2h-9zm0 4h6v2h-6z"}},
-      {Kind::Other, {"other", "m-1-4h2v8h-2z"}}};
-  const auto [look, outline] = shapes.at(kind);
+  const auto& [look, outline] = marks.at(kind);
   return join("<path class='mark ", look, "' d='M", x, ' ', y, outline, "'><title>", markup(tip),
               "</title></path>\n");
 }
-
-Duration clock_of(const Step& step) { return step.virtual_time.value_or(step.time); }
 
 std::string moved(int x, int y, const std::string& drawing) {
   return join("<g transform='translate(", x, ' ', y, ")'>\n", drawing, "</g>\n");
@@ -53,8 +56,7 @@ std::string moved(int x, int y, const std::string& drawing) {
 
 }  // namespace
 
-Picture::Picture(const Run& run)
-    : run_(run), order_(run.lanes.size()), steps_by_lane_(run.lanes.size()) {
+Picture::Picture(const Run& run) : run_(run), order_(run.lanes.size()) {
   int x = 6;
   for (std::size_t i = 0; i < run.steps.size(); ++i) {
     const Step& step = run.steps[i];
@@ -64,7 +66,6 @@ Picture::Picture(const Run& run)
     // The logarithm keeps a short sleep visible beside a long one.
     const int gap = jumped ? 90 : static_cast<int>(22 * std::log(std::max(ms, 1.0)));
     x_.push_back(x += std::max(step_width, gap));
-    steps_by_lane_[step.lane].push_back(i);
   }
   std::iota(order_.begin(), order_.end(), 0);
   std::sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
@@ -109,42 +110,43 @@ std::string Picture::axis() const {
     if (i > 0 && x_[i] - last_x < (ends_a_gap ? 72 : 168)) continue;
     last_x = x_[i];
     drawing += bar("notch", x_[i], x_[i] + 1, 14, 13);
-    drawing += label("time", x_[i] + 4, 15, in_words(clock_of(run_.steps[i])));
+    drawing += label("time", x_[i] + 4, 15, in_words(run_.steps[i].clock()));
   }
   return drawing;
 }
 
-std::string Picture::lane(std::size_t lane) const {
+std::string Picture::lane(std::size_t lane, const std::string& overlay) const {
   Layers layers;
   draw_activity(layers, run_.lanes[lane]);
-  const std::vector<std::size_t>& own = steps_by_lane_[lane];
-  for (std::size_t n = 0; n < own.size(); ++n) {
-    draw_state(layers, own[n], n + 1 < own.size() ? own[n + 1] : x_.size() - 1);
+  std::string own_marks;
+  for (std::size_t from = 0, to = 1; from < x_.size(); from = to++) {
+    if (run_.steps[from].lane != lane) continue;
+    while (to + 1 < x_.size() && run_.steps[to].lane != lane) ++to;
+    if (to < x_.size()) draw_state(layers, from, to);
+    own_marks += mark(run_.steps[from].kind, x_[from], middle, run_.steps[from].sentence);
   }
-  for (const std::size_t i : own) {
-    layers.shapes += mark(run_.steps[i].kind, x_[i], middle, run_.steps[i].sentence);
-  }
-  return layers.shapes + bar("veil", 0, width(), lane_height, lane_height / 2) + layers.captions;
+  return layers.shapes + own_marks + overlay + layers.captions;
 }
 
 void Picture::draw_activity(Layers& layers, const Lane& loop) const {
-  static const std::map<Activity, std::string> names{{Activity::Awake, "awake"},
-                                                     {Activity::Asleep, "asleep"},
-                                                     {Activity::Jumping, "jumps"},
-                                                     {Activity::Blocked, "blocked"},
-                                                     {Activity::Frozen, "frozen"}};
+  // In Activity's order.
+  constexpr std::array names{"idle", "awake", "asleep", "jumps", "blocked", "frozen"};
   for (auto span = loop.activity.begin(); span != loop.activity.end();) {
     const std::size_t from = span->first;
     const Activity activity = span->second;
-    while (span != loop.activity.end() && span->second == activity) ++span;
+    // Each stall gets a bar of its own, which ends at the step that explains it.
+    span = std::find_if(std::next(span), loop.activity.end(), [&](const auto& next) {
+      return next.second != activity ||
+             (activity == Activity::Blocked && run_.steps[next.first].kind == Kind::Stall);
+    });
     const std::size_t to = span != loop.activity.end() ? span->first : x_.size() - 1;
     if (activity == Activity::Idle) continue;
 
-    const std::string& name = names.at(activity);
+    const std::string name = names.at(static_cast<std::size_t>(activity));
     layers.shapes += bar(name, x_[from], x_[to], 18);
     if (activity == Activity::Awake) continue;
     const Duration length = activity == Activity::Jumping
-                                ? clock_of(run_.steps[to]) - clock_of(run_.steps[from])
+                                ? run_.steps[to].clock() - run_.steps[from].clock()
                                 : run_.steps[to].time - run_.steps[from].time;
     layers.captions +=
         caption("on-" + name, x_[from], x_[to], middle + 4, name + ' ', in_words(length));
@@ -159,19 +161,17 @@ void Picture::draw_state(Layers& layers, std::size_t from, std::size_t to) const
   if (step.state != State::Waiting) return;
 
   int end = x_[to];
-  const bool is_virtual = run_.lanes[run_.lanes[step.lane].loop].is_virtual;
-  const Duration late = step.due && !is_virtual ? run_.steps[to].time - *step.due : Duration{};
+  const Duration late =
+      step.due && !step.virtual_time ? run_.steps[to].time - *step.due : Duration{};
   if (late >= noticeably_late) {
     end = std::clamp(x_at(*step.due), x_[from], x_[to]);
     layers.shapes += bar("late", end, x_[to], 2);
     layers.captions += label("on-late", x_[to] - 6, middle - 7, in_words(late) + " late");
   }
   layers.shapes += bar("waiting", x_[from], end, 2);
-  const std::string delay = step.due ? in_words(std::max(*step.due - clock_of(step), {})) : "";
-  const std::string between = step.due && !step.waits_for.empty() ? " or " : "";
   const int free_to = late >= noticeably_late ? std::min(end, x_[to] - 84) : end;
   layers.captions +=
-      caption("", x_[from], free_to, middle - 7, "waits for ", step.waits_for + between + delay);
+      caption("", x_[from], free_to, middle - 7, "waits for ", step.wait_from(step.clock()));
 }
 
 int Picture::x_at(Duration time) const {
@@ -184,24 +184,16 @@ int Picture::x_at(Duration time) const {
          static_cast<int>((x_[i] - x_[i - 1]) * (std::max(time, before) - before) / gap);
 }
 
-std::vector<Picture::Key> Picture::legend() {
-  const auto state = [](const std::string& name, int height) {
-    return Key{bar(name, 0, 16, height, 8), name};
-  };
-  const auto step = [](Kind kind, const std::string& name) {
-    return Key{mark(kind, 8, 8, name), name};
-  };
-  return {state("waiting", 2),
-          state("ready", 6),
-          state("running", 6),
-          state("blocked", 12),
-          step(Kind::Added, "added"),
-          step(Kind::Woken, "woken"),
-          step(Kind::Tick, "tick"),
-          step(Kind::Trigger, "trigger"),
-          step(Kind::Cleanup, "cleanup"),
-          step(Kind::Stopped, "stopped"),
-          step(Kind::Printed, "print")};
+std::vector<std::pair<std::string, std::string>> Picture::legend() {
+  std::vector<std::pair<std::string, std::string>> keys;
+  for (const auto& [name, height] :
+       {std::pair{"waiting", 2}, {"ready", 6}, {"running", 6}, {"blocked", 12}}) {
+    keys.emplace_back(bar(name, 0, 16, height, 8), name);
+  }
+  for (const auto& [kind, shape] : marks) {
+    if (kind <= Kind::Printed) keys.emplace_back(mark(kind, 8, 8, shape.first), shape.first);
+  }
+  return keys;
 }
 
 }  // namespace timeline

@@ -16,25 +16,21 @@ class Picture {
   static constexpr int lane_height = 32;
   static constexpr int axis_height = 20;
 
-  struct Key {           // Of the legend.
-    std::string sample;  // 16 by 16.
-    std::string meaning;
-  };
-
   explicit Picture(const Run& run);  // Which must outlive this.
 
   std::string svg(const std::string& style) const;
 
   // The same in parts, so that the page can pin some and scroll others.
   std::string axis() const;
-  std::string lane(std::size_t lane) const;
-  static std::vector<Key> legend();
-  const std::vector<std::size_t>& order() const { return order_; }  // Of the lanes, from the top.
+  std::string lane(std::size_t lane, const std::string& overlay = {}) const;
+  static std::vector<std::pair<std::string, std::string>> legend();  // 16 by 16, and its meaning.
+  const std::vector<std::size_t>& order() const { return order_; }   // Of the lanes, from the top.
   int x_of(std::size_t step) const { return x_[step]; }
   int width() const { return x_.back() + 56; }
 
  private:
-  // Captions go over the veil that fades what is yet to come, so that they stay easy to read.
+  // Captions go over the page's overlay, which fades what is yet to come, so that they stay easy to
+  // read.
   struct Layers {
     std::string shapes;
     std::string captions;
@@ -47,7 +43,6 @@ class Picture {
   const Run& run_;
   std::vector<std::size_t> order_;
   std::vector<int> x_;
-  std::vector<std::vector<std::size_t>> steps_by_lane_;
 };
 
 }  // namespace timeline

@@ -19,17 +19,22 @@ enum class State { Waiting, Ready, Running, Over };                     // Of an
 enum class Activity { Idle, Awake, Asleep, Jumping, Blocked, Frozen };  // Of a loop.
 
 // Of a step. Each has its own mark in the picture.
-enum class Kind { Added, Woken, Tick, Trigger, Stopped, Cleanup, Printed, Other };
+enum class Kind { Added, Woken, Tick, Trigger, Stopped, Cleanup, Printed, Trick, Stall, Other };
 
 struct Lane {
   std::string name;          // "loop 1", or "#1 timer 1 s".
   std::size_t loop = 0;      // The lane of its loop, which for a loop is itself.
   std::uint64_t number = 0;  // Of an event. 0 for the other lanes.
-  int added_at = 0;          // The line of an event's add<...>.
+  std::optional<std::size_t> last_step{};
+
+  // For an event.
+  int added_at = 0;        // The line of its add<...>.
+  bool was_added = false;  // Not if its start() threw.
+  bool is_cancelled = false;
 
   // For a loop.
-  std::string remark{};  // "nested", "virtual time" or "thread 2".
-  bool is_virtual = false;
+  std::string remark{};                        // "nested", "virtual time" or "thread 2".
+  std::optional<Duration> virtual_time{};      // When it was last heard of.
   std::map<std::size_t, Activity> activity{};  // From each of these steps on.
   std::uint64_t passes = 0;
 
@@ -44,22 +49,27 @@ struct Frame {
 
 struct Step {
   Kind kind = Kind::Other;
-  std::size_t lane = program_lane;
+  State state = State::Over;  // Of the event, from here on.
   std::string sentence{};
-  std::string printed{};
+  std::string waits_for{};        // Besides ...
+  std::optional<Duration> due{};  // ... its deadline, on its loop's clock.
+  std::size_t lane = program_lane;
+  std::string printed{};  // With its newline, if it has one.
 
   Duration time{};                         // Real, since the first loop was made.
   std::optional<Duration> virtual_time{};  // What a virtual loop takes it to be.
-
-  // The event from here on.
-  State state = State::Over;
-  std::string waits_for{};        // Besides ...
-  std::optional<Duration> due{};  // ... its deadline, on its loop's clock.
 
   std::vector<Frame> stack{};  // The outermost first.
   std::size_t inside = 0;      // The event whose tick() or trigger() this happens in.
   Lines callback{};            // The program's own function that that has called.
   int line = 0;                // Where the program is, if that is what matters.
+  Lines held{};                // Of a stall: where the time went, as nearly as is known.
+
+  Duration clock() const { return virtual_time.value_or(time); }
+  std::string wait_from(Duration now) const {  // "its output or 2 s"
+    if (!due) return waits_for;
+    return waits_for + (waits_for.empty() ? "" : " or ") + in_words(std::max(*due, now) - now);
+  }
 };
 
 struct Run {

@@ -1,8 +1,8 @@
 #include "source.hpp"
 
 #include <filesystem>
-#include <sstream>
 
+#include "eventloop/support/text.hpp"
 #include "words.hpp"
 
 namespace timeline {
@@ -42,7 +42,8 @@ bool is_housekeeping(const std::string& full_name) {
 
 }  // namespace
 
-Source::Source(const std::string& program, const Scratch& scratch) : program_(program) {
+Source::Source(const std::string& program, const Scratch& scratch) {
+  std::filesystem::create_symlink(program, scratch.path("program"));
   list_functions(scratch);
   std::set<Address> beginnings;
   Address main = 0;
@@ -55,9 +56,9 @@ Source::Source(const std::string& program, const Scratch& scratch) : program_(pr
 
   if (place_of(main).line > 0) {
     path = place_of(main).file;
-    read_file();
-    find_bodies(scratch);
-  } else if (scratch.output_of({"addr2line", "--version"}).empty()) {
+    read_file(program);
+    find_own_functions(scratch);
+  } else if (scratch.output_of("addr2line --version").empty()) {
     problem = "The source cannot be shown without addr2line and nm: install binutils.";
   } else {
     problem = "The program has no debug information. Compile it with -g to see its source here.";
@@ -66,7 +67,7 @@ Source::Source(const std::string& program, const Scratch& scratch) : program_(pr
 
 // Each line of nm's reads "0000000000002a49 0000000000000123 T main".
 void Source::list_functions(const Scratch& scratch) {
-  std::istringstream table{scratch.output_of({"nm", "--demangle", "--print-size", program_})};
+  std::istringstream table{scratch.output_of("nm --demangle --print-size program")};
   for (std::string line; std::getline(table, line);) {
     Address first = 0;
     Address size = 0;
@@ -83,8 +84,7 @@ void Source::look_up(const std::set<Address>& addresses, const Scratch& scratch)
   std::ostringstream question;
   for (const Address address : addresses) question << std::hex << address << '\n';
   std::istringstream answer{scratch.output_of(
-      {"addr2line", "--addresses", "--functions", "--inlines", "--demangle", "-e", program_},
-      question.str())};
+      "addr2line --addresses --functions --inlines --demangle -e program", question.str())};
   std::vector<Place>* places = nullptr;
   for (std::string line; std::getline(answer, line);) {
     if (line.starts_with("0x")) {
@@ -99,71 +99,59 @@ void Source::look_up(const std::set<Address>& addresses, const Scratch& scratch)
   }
 }
 
-void Source::read_file() try {
+void Source::read_file(const std::string& program) try {
   std::istringstream text{content_of(path)};
   for (std::string line; std::getline(text, line);) {
     if (line.ends_with('\r')) line.pop_back();
-    if (lines.empty() && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);  // A byte order mark.
-    lines.push_back(readable(line));
+    lines.push_back(
+        readable(lines.empty() ? eventloop::detail::without_byte_order_mark(line) : line));
   }
-  if (std::filesystem::last_write_time(path) > std::filesystem::last_write_time(program_)) {
-    problem =
-        "This file has changed since it was compiled, so the marks may be on the wrong lines.";
+  if (std::filesystem::last_write_time(path) > std::filesystem::last_write_time(program)) {
+    problem = "This file has changed since it was compiled, so the marks may be wrong.";
   }
 } catch (const std::system_error& error) {
   problem = "The source cannot be shown: " + readable(error.what());
 }
 
 // A function's last instruction need not come from its last line, so this samples all of them.
-void Source::find_bodies(const Scratch& scratch) {
+void Source::find_own_functions(const Scratch& scratch) {
   std::set<Address> samples;
-  for (const Address first : own_functions()) {
-    const Address last = functions_[first].last;
-    for (Address address = first; address < last; address += 8) samples.insert(address);
-    samples.insert(last);
+  for (const auto& [first, function] : functions_) {
+    if (place_of(first).file != path || is_housekeeping(function.name)) continue;
+    if (own_functions.size() < max_functions) own_functions.push_back(first);
+    for (Address address = first; address < function.last; address += 8) samples.insert(address);
+    samples.insert(function.last);
   }
   look_up(samples, scratch);
   for (const Address address : samples) {
     const Place place = place_of(address);
-    Lines& body = functions_[function_at(address)->first].body;
+    Lines& body = std::prev(functions_.upper_bound(address))->second.body;
     if (body.first == 0) body.first = place.line;
     if (place.file == path) body.last = std::max(body.last, place.line);
   }
 }
 
-std::vector<Address> Source::own_functions() const {
-  std::vector<Address> own;
-  for (const auto& [first, function] : functions_) {
-    const bool is_own = !path.empty() && place_of(first).file == path;
-    if (is_own && !is_housekeeping(function.name)) own.push_back(first);
-  }
-  own.resize(std::min(own.size(), max_functions));
-  return own;
-}
-
 Calls Source::calls_in(const Report& report) const {
   Calls calls;
-  bool is_in_own_code = false;
   for (const Address address : report.stack) {
-    const auto function = function_at(address);
-    if (function == functions_.end() || !places_.contains(address)) continue;
-
-    for (const Place& place : places_.at(address)) {
-      if (place.file != path || place.line == 0) continue;
-      const bool is_inlined = &place != &places_.at(address).back();
-      const Lines body = is_inlined ? Lines{} : function->second.body;
-      calls.own.insert(calls.own.begin(), {short_name(place.function), place.line, body});
-      is_in_own_code = true;
-    }
-
-    const std::string& name = function->second.name;
-    const bool is_innermost = calls.loops == 0;
-    calls.is_tracing |= is_innermost && is_in_own_code && has(name, "detail::Trace::");
+    if (address == 0) break;
+    for (const Call& call : calls_at(address)) calls.own.insert(calls.own.begin(), call);
     for (const std::string entry : {"run()", "step(", "~EventLoop()"}) {
-      if (!name.starts_with("eventloop::EventLoop::" + entry)) continue;
-      if (is_innermost) calls.entry = short_name(entry);
-      ++calls.loops;
+      const bool is_entry = function_at(address).name.starts_with("eventloop::EventLoop::" + entry);
+      if (is_entry && ++calls.loops == 1) calls.entry = short_name(entry);
     }
+  }
+  return calls;
+}
+
+std::vector<Call> Source::calls_at(Address address) const {
+  std::vector<Call> calls;
+  if (!places_.contains(address)) return calls;
+  for (const Place& place : places_.at(address)) {
+    if (place.file != path || place.line == 0) continue;
+    const bool is_inlined = &place != &places_.at(address).back();
+    const Lines body = is_inlined ? Lines{} : function_at(address).body;
+    calls.push_back({short_name(place.function), place.line, body, address});
   }
   return calls;
 }
@@ -173,11 +161,10 @@ Source::Place Source::place_of(Address address) const {
   return found == places_.end() || found->second.empty() ? Place{} : found->second.back();
 }
 
-std::map<Address, Source::Function>::const_iterator Source::function_at(Address address) const {
+Source::Function Source::function_at(Address address) const {
   auto found = functions_.upper_bound(address);
-  if (found == functions_.begin()) return functions_.end();
-  --found;
-  return address <= found->second.last ? found : functions_.end();
+  if (found == functions_.begin() || address > (--found)->second.last) return {};
+  return found->second;
 }
 
 }  // namespace timeline

@@ -2,7 +2,7 @@
 // It asks nm and addr2line, which come with the compiler.
 //
 //   Source source{"build/g++-debug/examples/tour", scratch};
-//   source.look_up(addresses);                // All at once, because addr2line is slow to start.
+//   source.look_up(addresses, scratch);       // All at once, for addr2line is slow to start.
 //   source.calls_in(report).own.back().line;  // 14
 #pragma once
 
@@ -10,7 +10,7 @@
 #include <set>
 
 #include "probe/report.hpp"
-#include "system.hpp"
+#include "scratch.hpp"
 
 namespace timeline {
 
@@ -24,6 +24,7 @@ struct Call {
   std::string function;
   int line = 0;  // Where it has got to.
   Lines body{};
+  Address address = 0;
 };
 
 // What a call stack says.
@@ -31,7 +32,6 @@ struct Calls {
   std::vector<Call> own{};  // The outermost first.
   std::size_t loops = 0;    // How many are being run, stepped or destroyed ...
   std::string entry{};      // ... and by which call the innermost is, such as "run()".
-  bool is_tracing = false;  // The trace has called the program, for an event's describe().
 };
 
 class Source {
@@ -39,10 +39,11 @@ class Source {
   Source() = default;
   Source(const std::string& program, const Scratch& scratch);
 
-  std::vector<Address> own_functions() const;  // Sorted.
   void look_up(const std::set<Address>& addresses, const Scratch& scratch);
   Calls calls_in(const Report& report) const;
+  std::vector<Call> calls_at(Address address) const;  // Several where calls were inlined.
 
+  std::vector<Address> own_functions;  // Sorted.
   std::string path;
   std::vector<std::string> lines;
   std::string problem;  // Why there are no lines, or why they may be the wrong ones.
@@ -60,14 +61,13 @@ class Source {
   };
 
   void list_functions(const Scratch& scratch);
-  void read_file();
-  void find_bodies(const Scratch& scratch);
+  void read_file(const std::string& program);
+  void find_own_functions(const Scratch& scratch);
   Place place_of(Address address) const;
-  std::map<Address, Function>::const_iterator function_at(Address address) const;
+  Function function_at(Address address) const;
 
-  std::string program_;
   std::map<Address, Function> functions_;
-  std::map<Address, std::vector<Place>> places_;  // Several where calls were inlined.
+  std::map<Address, std::vector<Place>> places_;
 };
 
 }  // namespace timeline

@@ -4,7 +4,7 @@ TIMELINE := $(OUT)/examples/timeline/timeline
 
 .PHONY: timeline
 timeline: ## Draw a run of EXAMPLE=name as build/name.html and build/name.svg
-	@$(BUILD) $(if $(CHOSEN),$(CHOSEN).watched $(TIMELINE),chosen)
+	@$(BUILD) $(if $(CHOSEN),$(CHOSEN).watched $(TIMELINE) $(if $(UNLUCKY),$(UNLUCKY_SO)),chosen)
 	@$(TIMELINE) build/$(notdir $(CHOSEN)) $(CHOSEN).watched $(ARGS)
 
 # The tool looks beside itself for the probe and for the page's files.
@@ -21,11 +21,11 @@ $(page_files): $(OUT)/%: %
 
 # Without the flavour's flags: it is loaded into children too, which have no sanitizer. But it must
 # have the program's standard library, whose std::cout it listens to.
-$(OUT)/examples/timeline/probe.so: examples/timeline/probe/probe.cpp
+$(OUT)/examples/timeline/probe.so: examples/timeline/probe/probe.cpp eventloop/support/text.cpp
 	@echo "  compile $<" >&2
 	@mkdir -p $(@D)
 	@$(CXX) $(filter-out $($(FLAVOUR)_flags),$(FLAGS)) $(filter -stdlib=%,$(FLAGS)) \
-	  -O1 -I. -MMD -MP -fPIC -shared $< -o $@
+	  -O1 -I. -MMD -MP -fPIC -shared eventloop/support/text.cpp $< -o $@
 
 # A second build of a program, in which each of its functions tells the probe that it is called.
 # Only g++ can leave out the functions of headers, which merely cost time.
@@ -44,5 +44,6 @@ $(OUT)/%.watched: $(OUT)/%.watched.o $(LIBRARY)
 
 all: $(TIMELINE)
 
+$(OUT)/tests/browser/run: | $(OUT)/examples/many_commands.watched $(OUT)/examples/unlucky/unlucky.so
 $(OUT)/tests/examples/run $(OUT)/tests/browser/run: | $(TIMELINE) $(OUT)/tests/programs/drawn.watched \
     $(patsubst %,$(OUT)/examples/%.watched,tour blocked_loop nested_loops)

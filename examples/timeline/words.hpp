@@ -23,7 +23,7 @@ std::string readable(std::string_view bytes, std::size_t letters = 1000);
 std::string markup(std::string_view text);  // For HTML and SVG.
 std::string json(std::string_view text);    // With its quotes, and safe inside <script>.
 
-std::string in_words(Duration duration);
+std::string in_words(Duration duration);  // Rounded, to about three digits.
 
 // Joins text and numbers.
 template <class... Parts>

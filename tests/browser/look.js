@@ -15,6 +15,16 @@ const stepNumber = () => parseInt(one('#where').textContent?.replace('Step', '')
 /** @type {(key: string) => void} Quicker than a real key, for going through a whole run. */
 const tap = key => void document.dispatchEvent(new KeyboardEvent('keydown', {key}));
 
+/** @type {(selector: string) => Element} */
+const widest = selector =>
+  all(selector).sort((a, b) => b.getBoundingClientRect().width - a.getBoundingClientRect().width)[0];
+
+/** @type {(target: Element) => Element} Of the picture, which a person would scroll to it. */
+function inView(target) {
+  target.scrollIntoView({block: 'nearest', inline: 'end'});
+  return target;
+}
+
 /** @type {(target: Element) => string} */
 function middleOf(target) {
   const {left, top, width, height} = target.getBoundingClientRect();
@@ -30,6 +40,7 @@ function isInView(target) {
   if (!target) return false;
   const {left, top, width, height} = target.getBoundingClientRect();
   const onTop = document.elementFromPoint(left + width / 2, top + height / 2);
+  if (getComputedStyle(target).visibility === 'hidden') return false;
   return width > 0 && (target.closest('svg') ?? target).contains(onTop);
 }
 
@@ -44,19 +55,48 @@ function stepTo(words) {
   }
 }
 
+/** @returns {string[]} Texts in the picture of which the names hide the beginning, but not the end. */
+function halfHiddenTexts() {
+  const edge = one('#axis .label').getBoundingClientRect().right;
+  return all('#rows text').filter(text => {
+    const {left, right} = text.getBoundingClientRect();
+    return left < edge && right > edge && getComputedStyle(text).visibility === 'visible';
+  }).map(text => `the start of “${text.textContent}”`);
+}
+
+/** @type {(list: string) => number} How many more its badge says there are. */
+const badge = list => parseInt(getComputedStyle(one(`${list}-panel`), '::after').content.slice(1)) || 0;
+
+/** @returns {string[]} Lists that have an item out of view, and do not say so. */
+const listsThatLookComplete = () => ['#waiting', '#ready', '#running', '#stack', '#printed'].filter(list =>
+  one(list).checkVisibility() && badge(list) === 0 && !all(`${list} li:not([hidden])`).every(beginsInView));
+
+/** @type {(item: Element) => boolean} Its first line, which has the name. */
+function beginsInView(item) {
+  const {left, top} = item.getBoundingClientRect();
+  return item.contains(document.elementFromPoint(left + 12, top + 9));
+}
+
+/** @type {(selector: string) => string} The text of those that are too small for it. */
+const clipped = selector => all(selector).filter(it =>
+  it.scrollWidth > it.clientWidth || it.scrollHeight > it.clientHeight + 1).map(it => it.textContent).join('|');
+
 /** @returns {string} The first thing that is out of view at some step, or "". */
-function firstThingOutOfView() {
-  const always = ['#back', '#forward', '#sentence', '#where', '#ending', '#ring', '.current > .label',
+function firstThingOutOfView(steps = Infinity) {
+  const always = ['#back', '#forward', '#sentence', '#where', '#ending', '.current circle', '.current > .label',
                   '#legend li:first-child', '#legend li:last-child', '#waiting-panel h2', '#running-panel h2'];
   for (let last = 0; stepNumber() > last; tap('ArrowRight')) {
     last = stepNumber();
+    if (last > steps) return '';
     const missing = always.filter(selector => !isInView(one(selector)));
     if (!all('#axis text').some(isInView)) missing.push('a time');
+    missing.push(...halfHiddenTexts(), ...listsThatLookComplete());
+    if (one('#ready li') && !beginsInView(one('#ready li'))) missing.push('the next to run');
     if (!all('.loop .label').some(isInView)) missing.push('a loop');
     for (const marked of ['#source :is(.now, .runs, .adds)', '#states .current', '#printed li:not([hidden])']) {
       const isOnShow = one(marked)?.closest('section')?.checkVisibility();
       const candidates = marked.startsWith('#printed') ? all(marked).slice(-1) : all(marked);
-      if (isOnShow && !candidates.some(isInView)) missing.push(marked);
+      if (isOnShow && !candidates.some(it => isInView(it) || beginsInView(it))) missing.push(marked);
     }
     if (document.documentElement.scrollWidth > innerWidth) missing.push('the right edge');
     if (missing.length + scriptErrors.length > 0) return `step ${last}: ${missing} ${scriptErrors}`;
@@ -85,7 +125,7 @@ function lowestContrast() {
     const backgrounds = [getComputedStyle(behind).backgroundColor];
     const bar = text.matches('.loop text') && text.parentElement?.querySelector(`.${text.classList[0].slice(3)}`);
     if (bar) backgrounds.push(getComputedStyle(bar).fill);
-    if (text.matches('text:has(~ .veil)') || getComputedStyle(text).opacity !== '1') return 1;
+    if (text.matches('text:has(~ .cursor)') || getComputedStyle(text).opacity !== '1') return 1;
 
     const ink = luminance(getComputedStyle(text)[text instanceof SVGElement ? 'fill' : 'color']) + 0.05;
     const papers = backgrounds.map(colour => luminance(colour) + 0.05);

@@ -77,20 +77,122 @@ TEST_F(Page, AnOverdueTimerIsLateAndNotStillWaiting) {
 
 TEST_F(Page, AllThatMattersIsInViewAtEveryStepOnEveryScreen) {
   for (const Screen screen : {phone, laptop, projector}) {
-    for (const Log& program : {drawn("crowd"), watched("nested_loops"), drawn("daemon"),
-                               drawn("server"), drawn("thread"), drawn("odd"), drawn("throw")}) {
+    for (const Log& program :
+         {drawn("crowd"), watched("nested_loops"), drawn("daemon"), drawn("server"),
+          drawn("thread"), drawn("odd"), drawn("throw"), drawn("stalls"), drawn("signals")}) {
       open(program, screen);
       EXPECT_EQ(ask("firstThingOutOfView()"), "") << program.back() << " at " << screen.width;
     }
   }
 }
 
+TEST_F(Page, AClickOnABlockedLoopLeadsToTheLineThatHeldIt) {
+  for (const Screen screen : {phone, laptop}) {
+    open(watched("blocked_loop"), screen);
+    step_to("“#2 timer 300 ms” is triggered");
+    browser->click("inView(widest('.loop .blocked'))");
+    EXPECT_THAT(seen("#sentence"), StartsWith("“#2 timer 300 ms” holds the loop for"));
+    EXPECT_THAT(seen("#source .holds"), HasSubstr("sleep_for(420ms)"));
+    browser->click("one('#forward')");
+    EXPECT_THAT(seen("#sentence"), StartsWith("“#2 timer 300 ms” gives the loop back"));
+  }
+}
+
+TEST_F(Page, AClickOnAFrozenLoopLeadsToTheRunThatFrozeIt) {
+  for (const Screen screen : {phone, laptop}) {
+    open(watched("nested_loops"), screen);
+    browser->click("inView(one('.loop .frozen'))");
+    EXPECT_THAT(seen("#sentence"), HasSubstr("Loop 1 is frozen, because “#1 timer 100 ms” runs"));
+    EXPECT_EQ(seen("#source .now"), "inner.run();");
+    EXPECT_EQ(seen("#following"), "");
+  }
+}
+
+TEST_F(Page, HalfALineIsPrintedBeforeTheStallAndTheRestAfterIt) {
+  open(drawn("stalls"), projector);
+  step_to("inside slow()");
+  EXPECT_EQ(seen("#printed button"), "working...");
+  EXPECT_THAT(seen("#source .holds"), testing::EndsWith("slow();"));
+  EXPECT_THAT(ask("all('#source .holds').map(it => it.textContent)"),
+              MatchesRegex(" *::usleep[^,]*, *slow..;"));
+  step_to("Printed: done");
+  EXPECT_EQ(seen("#printed button"), "working...|done");
+  EXPECT_EQ(ask("new Set(all('#printed li:not([hidden])').map(it => it.offsetTop)).size"), "1");
+}
+
+TEST_F(Page, AStallIsMarkedAsNearlyAsItIsKnown) {
+  open(drawn("stalls"), projector);
+  step_to("Printed: napping");
+  browser->press("ArrowRight");
+  EXPECT_EQ(seen("#source .holds"), "std::this_thread::sleep_for(300ms);");
+
+  step_to("“#3 timer 0 ms” holds");
+  EXPECT_THAT(seen("#source .holds"), testing::EndsWith("spin();"));
+
+  // It is seen at one line before and after, and must not be blamed on that line alone.
+  for (const char* words : {"Printed: round 1", "Printed: round 2"}) {
+    step_to(words);
+    browser->press("ArrowRight");
+    EXPECT_THAT(seen("#sentence"), HasSubstr("somewhere in lines"));
+    EXPECT_THAT(seen("#source .holds"), HasSubstr("::usleep"));
+  }
+}
+
+TEST_F(Page, TheEventThatRunsNextStaysInViewInALongQueue) {
+  for (const Screen screen : {phone, laptop}) {
+    open(watched("many_commands"), screen);
+    EXPECT_EQ(ask("firstThingOutOfView(60)"), "") << screen.width;
+  }
+}
+
+TEST_F(Page, AListSaysHowManyMoreItHas) {
+  open(drawn("crowd"), phone);
+  step_to("“#16 timer 10 s” is added");
+  EXPECT_EQ(ask("badge('#waiting') + all('#waiting li').filter(beginsInView).length"), "16");
+  EXPECT_EQ(ask("badge('#ready')"), "0");
+}
+
+TEST_F(Page, OnAPhoneNamesAreWholeAndTheSourceHasItsKey) {
+  open(drawn("signals"), phone);
+  step_to("SIGWINCH” is added");
+  EXPECT_THAT(seen(".label"), HasSubstr("watch SIGWINCH"));
+  EXPECT_EQ(ask("clipped('button.label')"), "");
+  EXPECT_EQ(seen("#marks span"), "its add()|running|holds the loop");
+}
+
+TEST_F(Page, FollowingAnEventThatOutlivesTheDrawingLeadsToTheCut) {
+  open(drawn("endless"));
+  browser->click("saying('.label', '#1 timer 7 d')");
+  browser->click("one('#forward')");
+  EXPECT_THAT(seen("#sentence"), StartsWith("“#1 timer 7 d” is still waiting. The drawing is cut"));
+}
+
+TEST_F(Page, ExplainsAWindDownAndWhatItCutsOff) {
+  open(drawn("wind_down"));
+  step_to("“#2 wind down” is added by wind_down()");
+  EXPECT_EQ(seen("#source .now"), "loop.wind_down(30s);");
+  step_to("finds others still at work. It waits for 30 s");
+  step_to("“#1 Stubborn” is cut off: the grace is up");
+  EXPECT_EQ(seen("#waiting li"), "#1 Stubborn for wake()");
+  step_to("“#1 Stubborn” is cancelled by “#2 wind down”");
+}
+
+TEST_F(Page, EachTrickOfBadLuckIsAStepAtTheLineThatItHit) {
+  const Drawing drawing{drawn("one_read"), "7"};
+  browser->open("file://" + drawing.page, laptop.width, laptop.height);
+  step_to("Bad luck");
+  EXPECT_THAT(seen("#sentence"),
+              MatchesRegex(".*a read of descriptor [0-9]+ gave [0-9]+ of 100.*"));
+  EXPECT_THAT(seen("#source .now"), StartsWith("::recv("));
+  EXPECT_EQ(ask("isInView(one('.trick'))"), "true");
+}
+
 TEST_F(Page, OnAPhoneTheTabsShowTheStackAndTheOutput) {
   open(watched("tour"), phone);
   step_to("Printed: timer: beat 1");
-  browser->click("saying('#tabs button', 'Call stack')");
+  browser->click("saying('#tabs label', 'Call stack')");
   EXPECT_THAT(seen("#stack span"), StartsWith("callback|tick()"));
-  browser->click("saying('#tabs button', 'Printed')");
+  browser->click("saying('#tabs label', 'Printed')");
   EXPECT_EQ(seen("#printed .current"), "timer: beat 1");
 }
 
@@ -105,7 +207,8 @@ TEST_F(Page, OnAProjectorItUsesTheWidthAndLargeType) {
 TEST_F(Page, AllTextHasEnoughContrastInLightAndDark) {
   for (const char* scheme : {"light", "dark"}) {
     open(drawn("slow"), laptop, scheme);
-    for (const char* words : {"is added", "Printed: after", "The program ends"}) {
+    for (const char* words :
+         {"is added", "inside slow_work()", "Printed: after", "The program ends"}) {
       step_to(words);
       EXPECT_GE(std::stod(ask("lowestContrast()")), 4.5) << scheme << ", " << words;
     }

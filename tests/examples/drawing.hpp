@@ -12,9 +12,11 @@ inline Log drawn(const std::string& which) {
 }
 
 struct Drawing {
-  explicit Drawing(Log argv) {
+  explicit Drawing(Log argv, const std::string& unlucky_seed = "") {
     argv.insert(argv.begin(), {built("examples/timeline/timeline"), dir.path("run")});
-    tool = run_program(Command{argv});
+    Command command{argv};
+    if (!unlucky_seed.empty()) command.env = {{"UNLUCKY_SEED", unlucky_seed}};
+    tool = run_program(command);
   }
 
   TempDir dir;

@@ -38,9 +38,9 @@ struct Story : Drawing {
     }
   }
 
-  const Step& step(const std::string& words) const {
+  const Step& step(const std::string& words, const std::string& more = "") const {
     for (const Step& it : steps) {
-      if (it.sentence().find(words) != std::string::npos) return it;
+      if (testing::Value(it.sentence(), AllOf(HasSubstr(words), HasSubstr(more)))) return it;
     }
     throw std::runtime_error("no step says " + words + testing::PrintToString(sentences));
   }
@@ -72,6 +72,13 @@ TEST(Timeline, ALineHasTheTimeAndThePlaceAtWhichItWasPrinted) {
   EXPECT_LT(&story.step("Printed: before"), &after);
   EXPECT_EQ(after.stack().back(), "slow_work()");
   EXPECT_THAT(line_at(after), HasSubstr(R"(std::cout << "after)"));
+}
+
+TEST(Timeline, WithoutTheWatchedBuildAStallIsStillFound) {
+  const Story story{{built("examples/blocked_loop")}};
+  EXPECT_THAT(line_at(story.step("“#2 timer 300 ms” holds the loop", "on line"),
+                      "examples/blocked_loop.cpp"),
+              HasSubstr("sleep_for"));
 }
 
 TEST(Timeline, SaysHowLateATimerIs) {
@@ -168,8 +175,7 @@ TEST(Timeline, ChildrensLoopsAreNeitherDrawnNorTraced) {
 
 TEST(Timeline, FindsAServersCallbackThatIsNotInItsAdd) {
   const Story story{drawn("server")};
-  const Step& call = *(&story.step("Printed: heard hello") - 1);
-  EXPECT_THAT(call.sentence(), AllOf(HasSubstr("stream"), HasSubstr("calls your callback")));
+  const Step& call = story.step("has its turn: tick() calls your callback", "stream");
   EXPECT_THAT(line_at(call), HasSubstr("stream->on_line("));
 }
 

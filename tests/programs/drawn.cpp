@@ -1,6 +1,7 @@
 // Programs for the timeline to draw. The argument picks one.
 
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -37,6 +38,76 @@ void slow_interval() {
     slow_work();
     self.cancel();
   });
+  loop.run();
+}
+
+void slow() {
+  ::usleep(300'000);  // The timeline has no special knowledge of this call.
+}
+
+void think() {}
+
+void spin() {
+  const TimePoint end = std::chrono::steady_clock::now() + 300ms;
+  while (std::chrono::steady_clock::now() < end) think();
+}
+
+void stalls() {
+  EventLoop loop;
+  loop.add<TimerEvent>(0ms, [] {
+    std::cout << "working... ";
+    slow();
+    std::cout << "done\n";
+  });
+  loop.add<TimerEvent>(0ms, [] {
+    std::printf("napping... ");
+    std::this_thread::sleep_for(300ms);
+    std::printf("rested\n");
+  });
+  loop.add<TimerEvent>(0ms, [] {
+    spin();
+    std::cout << "spun\n";
+  });
+  loop.add<TimerEvent>(0ms, [] {
+    for (int round = 1; round <= 2; ++round) {
+      std::cout << "round " << round << '\n';
+      ::usleep(300'000);
+    }
+  });
+  loop.run();
+}
+
+class Stubborn : public Event {
+  Next start() override { return Next::when_woken(); }
+  Next tick() override { return Next::when_woken(); }
+  void wind_down() override {}
+};
+
+void wind_down() try {
+  EventLoop loop{Time::Virtual};
+  loop.add<Stubborn>();
+  loop.wind_down(30s);
+  loop.run();
+} catch (const std::exception& error) {
+  std::cout << error.what() << '\n';
+}
+
+void one_read_is_one_message() {
+  std::array<int, 2> ends{};
+  ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
+  std::array<char, 100> message{};
+  for (int i = 0; i < 10; ++i) {
+    ::send(ends[0], message.data(), message.size(), 0);
+    ::recv(ends[1], message.data(), message.size(), 0);
+  }
+}
+
+void signals() {
+  EventLoop loop;
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH, SIGALRM}) {
+    loop.add<SignalEvent>(signal, [] {})->keep_loop_alive(false);
+  }
+  loop.add<TimerEvent>(0ms, [] {});
   loop.run();
 }
 
@@ -133,6 +204,7 @@ void a_crowd() {
 
 void endless() {
   EventLoop loop;
+  loop.add<TimerEvent>(7 * 24h, [] {});
   int left = 5000;
   loop.add<IntervalEvent>(0ms, [&] {
     if (--left == 0) std::abort();
@@ -153,6 +225,10 @@ extern "C" int epoll_wait(int epoll, epoll_event* reports, int room, int timeout
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, std::function<void()>> programs{
       {"slow", slow_interval},
+      {"stalls", stalls},
+      {"wind_down", wind_down},
+      {"one_read", [] { in_a_callback(one_read_is_one_message); }},
+      {"signals", signals},
       {"odd", [] { in_a_callback(odd_output); }},
       {"thread", with_a_thread},
       {"children", with_children},

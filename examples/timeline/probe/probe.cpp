@@ -1,26 +1,38 @@
 // The part of the timeline that runs inside the program, where LD_PRELOAD has put it. It reports
-// each line of the trace, each callback and each line of std::cout, with the call stack.
+// each fact of the trace, each callback and each line of std::cout, with the call stack.
+//
+// To find the line that holds a loop up, it also reports wherever it gets control after a long
+// silence. A profiler would send a signal instead, but that cuts the program's sleep() short.
 //
 // It does nothing until a process makes a loop, so children that inherit it are left as they are.
 
 #include <execinfo.h>
 #include <link.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <cstdio>
 #include <iostream>
+#include <utility>
 
-#include "eventloop/core/trace.hpp"
+#include "eventloop/support/text.hpp"
+#include "examples/unlucky/unlucky.hpp"
 #include "report.hpp"
+
+namespace unlucky {
+// NOLINTNEXTLINE(readability-redundant-declaration): it is there only with UNLUCKY=.
+[[gnu::weak]] std::string in_words(const Trick& trick);
+}  // namespace unlucky
 
 namespace timeline {
 namespace {
 
+using namespace eventloop::detail;
 using Kind = Report::Kind;
+using What = TraceFact::What;
+using std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
 sockaddr_un recorder;
 std::atomic<pid_t> watched_process = 0;  // A forked child has another pid, and so is silent.
@@ -30,6 +42,18 @@ std::size_t own_function_count = 0;                    // ... here.
 
 thread_local int own_calls_open = 0;
 thread_local int own_calls_below_loop = -1;  // Or -1, outside a tick() and a trigger().
+thread_local bool is_describing = false;     // We have called the program, and not the loop.
+thread_local Address landmark = 0;
+thread_local TimePoint next_report_due = TimePoint::max();
+bool is_in_mid_line = false;  // The line of output has had its report. Guarded by a Turn.
+
+// The coarse clock is a few milliseconds behind, but cheap enough for each call of the program's.
+bool report_is_due() {
+  timespec coarse{};
+  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
+  const TimePoint roughly{coarse.tv_sec * 1s + coarse.tv_nsec * 1ns};
+  return roughly + 20ms > next_report_due && steady_clock::now() > next_report_due;
+}
 
 Address in_file(const void* code) {
   return reinterpret_cast<Address>(code) - _r_debug.r_map->l_addr;
@@ -40,7 +64,8 @@ Address in_file(const void* code) {
 std::size_t ask(Report report, Address* answer, std::size_t room) {
   report.process = ::getpid();
   report.thread = ::gettid();
-  report.time = std::chrono::steady_clock::now();
+  report.time = steady_clock::now();
+  report.landmark = std::exchange(landmark, 0);
   std::array<void*, std::tuple_size_v<decltype(report.stack)> - 1> calls{};
   const int count = ::backtrace(calls.data(), calls.size());
   // A call returns to the instruction after it, which may belong to the next line.
@@ -60,6 +85,12 @@ std::size_t ask(Report report, Address* answer, std::size_t room) {
   return size > 0 ? static_cast<std::size_t>(size) / sizeof(Address) : 0;
 }
 
+Report quoting(Kind kind, std::string_view text) {
+  Report report{.kind = kind};
+  fill(report.quote, text);
+  return report;
+}
+
 bool is_watched() { return watched_process == ::getpid(); }
 
 bool is_heard(const Report& report) {
@@ -75,10 +106,13 @@ struct Turn {
 
 // The recorder reads all the output that there is before it answers. That keeps the two in order.
 void tell(const Report& report) {
+  next_report_due = TimePoint::max();
   if (recorder_is_full || !is_watched()) return;
   const Turn turn;
   std::fflush(stdout);
   if (!is_heard(report)) recorder_is_full = true;
+  is_in_mid_line = false;
+  next_report_due = steady_clock::now() + long_turn;
 }
 
 // Stands between a stream and its buffer, to see which line of the program prints.
@@ -89,10 +123,15 @@ class Tap : public std::streambuf {
  private:
   std::streamsize xsputn(const char* text, std::streamsize size) override {
     const Turn turn;
-    const std::streamsize written = buffer_->sputn(text, size);
-    const auto lines = static_cast<std::size_t>(std::count(text, text + written, '\n'));
-    if (lines > 0 && sync() == 0) tell({.kind = Kind::Print, .lines = lines});
-    return written;
+    for (std::string_view rest{text, text + size}; !rest.empty();) {
+      const std::string_view piece = rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
+      if (!is_in_mid_line || report_is_due()) tell({.kind = Kind::Print});
+      if (buffer_->sputn(piece.data(), std::ssize(piece)) != std::ssize(piece)) return 0;
+      is_in_mid_line = !piece.ends_with('\n');
+      if (!is_in_mid_line) sync();
+      rest.remove_prefix(piece.size());
+    }
+    return size;
   }
 
   int_type overflow(int_type letter) override {
@@ -136,16 +175,7 @@ void catch_crashes() {
 
 void catch_uncaught_exceptions() {
   static const std::terminate_handler usual_handler = std::set_terminate([] {
-    Report report{.kind = Kind::Uncaught};
-    try {
-      if (std::current_exception()) throw;
-    } catch (const std::exception& error) {
-      fill(report.what, error.what());
-      is_heard(report);
-    } catch (...) {
-      fill(report.what, "something that is not a std::exception");
-      is_heard(report);
-    }
+    if (std::current_exception()) is_heard(quoting(Kind::Uncaught, current_exception_text()));
     usual_handler();
   });
 }
@@ -165,7 +195,7 @@ bool say_hello() {
 }
 
 bool is_own(const void* function) {
-  return watched_process != 0 &&
+  return watched_process != 0 && !is_describing &&
          std::binary_search(own_functions.begin(), own_functions.begin() + own_function_count,
                             in_file(function));
 }
@@ -173,35 +203,54 @@ bool is_own(const void* function) {
 }  // namespace
 
 // The trace looks for a function of this name.
-extern "C" void eventloop_timeline(const eventloop::detail::TraceLine& line) {
+extern "C" void timeline_hears(const TraceFact& fact, const eventloop::Event* event,
+                               const std::string& quote) {
   static const bool is_wanted = say_hello();
   if (!is_wanted || recorder_is_full) return;
-  const std::string_view what = line.what;
-  if (what == "tick" || what == "trigger") own_calls_below_loop = own_calls_open;
-  if (what.starts_with("ticked") || what == "cleanup") own_calls_below_loop = -1;
+  if (fact.what == What::Tick || fact.what == What::Trigger) own_calls_below_loop = own_calls_open;
+  if (fact.what == What::Ticked || fact.what == What::Cleanup) own_calls_below_loop = -1;
 
-  Report report{.kind = Kind::Trace,
-                .loop = line.loop,
-                .pass = line.pass,
-                .event = line.event,
-                .is_virtual = line.is_virtual,
-                .now = line.now,
-                .deadline = line.deadline};
-  fill(report.name, line.name);
-  fill(report.what, what);
+  Report report = quoting(Kind::Trace, quote);
+  report.fact = fact;
+  if (event != nullptr) {
+    report.event = event->serial_number();
+    fill(report.type, typeid(*event).name());
+    is_describing = true;
+    fill(report.name, event->describe());
+    is_describing = false;
+  }
   tell(report);
+}
+
+// So does examples/unlucky/.
+extern "C" void unlucky_trick(const unlucky::Trick& trick) {
+  tell(quoting(Kind::Trick, in_words(trick)));
+}
+
+// sleep_for() calls this, and is the usual stand-in for slow work.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int nanosleep(const timespec* length, timespec* left) {
+  if (report_is_due()) tell({.kind = Kind::Sleeps});
+  const int error = ::clock_nanosleep(CLOCK_MONOTONIC, 0, length, left);
+  if (report_is_due()) tell({.kind = Kind::Slept});
+  if (error != 0) errno = error;
+  return error == 0 ? 0 : -1;
 }
 
 // With -finstrument-functions, the compiler makes every function call these two.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" void __cyg_profile_func_enter(void* function, void* /*caller*/) {
   if (!is_own(function)) return;
-  if (own_calls_open == own_calls_below_loop) tell({.kind = Kind::Call});
+  if (own_calls_open == own_calls_below_loop || report_is_due()) tell({.kind = Kind::Call});
+  landmark = in_file(function);
   ++own_calls_open;
 }
 
-extern "C" void __cyg_profile_func_exit(void* function, void* /*caller*/) {
-  if (is_own(function) && own_calls_open > 0) --own_calls_open;
+extern "C" void __cyg_profile_func_exit(void* function, void* caller) {
+  if (!is_own(function)) return;
+  if (report_is_due()) tell({.kind = Kind::Returns});
+  landmark = in_file(caller) - 1;
+  if (own_calls_open > 0) --own_calls_open;
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

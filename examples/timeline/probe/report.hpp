@@ -11,13 +11,15 @@
 #include <sys/un.h>
 
 #include <array>
-#include <cstdint>
 #include <string_view>
 
-#include "eventloop/support/time.hpp"
+#include "eventloop/core/trace.hpp"
 
 namespace timeline {
 
+using eventloop::TimePoint;
+using eventloop::detail::long_turn;
+using eventloop::detail::TraceFact;
 using Address = std::uintptr_t;  // In the program's file, wherever that was loaded.
 
 inline constexpr const char* socket_variable = "EVENTLOOP_TIMELINE_SOCKET";
@@ -26,29 +28,32 @@ inline constexpr std::size_t max_functions = 8192;
 struct Report {
   enum class Kind {
     Hello,     // This process is making its first loop.
-    Trace,     // A line of the trace.
-    Call,      // The loop has reached one of the program's own functions.
-    Print,     // The last `lines` lines of output were printed from here.
+    Trace,     // A fact from the trace.
+    Call,      // An own function begins: one that the loop calls, or any after a long silence.
+    Returns,   // After a long silence: one returns, ...
+    Sleeps,    // ... or the program begins a sleep, ...
+    Slept,     // ... or it ends one.
+    Print,     // The next line of output is printed from here.
+    Trick,     // UNLUCKY= has played one.
     Uncaught,  // An exception ends the program.
     Crash,     // A signal is about to.
+    Output,    // These two are the recorder's own notes. They have no thread and no stack.
+    Interrupt,
   };
 
   Kind kind;
   pid_t process = 0;
   pid_t thread = 0;
-  eventloop::TimePoint time{};
+  TimePoint time{};
   std::array<Address, 512> stack{};  // The innermost call first. Zeros follow the last.
-  std::size_t lines = 0;
+  Address landmark =
+      0;  // Where an own function last began or was returned to, since the last report.
 
-  // As in eventloop::detail::TraceLine.
-  int loop = 0;
-  std::uint64_t pass = 0;
-  std::uint64_t event = 0;
-  bool is_virtual = false;
-  eventloop::TimePoint now{};
-  eventloop::TimePoint deadline{};
-  std::array<char, 256> name{};
-  std::array<char, 1024> what{};
+  TraceFact fact{};
+  std::uint64_t event = 0;       // Its serial number, or 0.
+  std::array<char, 64> type{};   // As typeid names it.
+  std::array<char, 256> name{};  // Its describe().
+  std::array<char, 1024> quote{};
 
   bool is_fatal() const { return kind == Kind::Uncaught || kind == Kind::Crash; }
 };
