@@ -82,11 +82,11 @@ ino_t pipe_behind(int fd) {  // Or 0.
   return ::fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
 }
 
-// Makes the call for all that was `asked`, or half of the time for less than is `possible`.
+// Makes the call for all that was `asked`, or three times in four for less than is `possible`.
 ssize_t cut(Kind kind, int fd, std::size_t asked, std::size_t possible, auto call) {
   const std::uint64_t dice = possible > 1 ? throw_dice(kind, fd) : 0;
-  if (dice % 2 == 0) return call(asked);
-  const std::size_t size = 1 + dice / 2 % (possible - 1);
+  if (dice % 4 == 0) return call(asked);
+  const std::size_t size = 1 + dice / 4 % (possible - 1);
   const ssize_t done = call(size);
   if (done == static_cast<ssize_t>(size)) report({kind, fd, size, possible});
   return done;
