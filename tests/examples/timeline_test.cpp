@@ -74,13 +74,6 @@ TEST(Timeline, ALineHasTheTimeAndThePlaceAtWhichItWasPrinted) {
   EXPECT_THAT(line_at(after), HasSubstr(R"(std::cout << "after)"));
 }
 
-TEST(Timeline, WithoutTheWatchedBuildAStallIsStillFound) {
-  const Story story{{built("examples/blocked_loop")}};
-  EXPECT_THAT(line_at(story.step("“#2 timer 300 ms” holds the loop", "on line"),
-                      "examples/blocked_loop.cpp"),
-              HasSubstr("sleep_for"));
-}
-
 TEST(Timeline, SaysHowLateATimerIs) {
   const Story story{drawn("slow")};
   EXPECT_THAT(story.step("“#2 timer 10 ms” is woken").sentence(), HasSubstr("s late"));
@@ -191,6 +184,7 @@ TEST(Timeline, WithoutDebugInformationItSaysSoAndShowsTheRest) {
   ASSERT_TRUE(run_program(Command{{"strip", "-o", dir.path("bare"), program[0]}}).status.ok());
   const Story story{{dir.path("bare"), "slow"}};
   EXPECT_THAT(content_of(story.page), HasSubstr("The program has no debug information."));
+  EXPECT_THAT(story.sentences, Contains(StartsWith("“#1 every 1 ms” holds the loop for")));
   EXPECT_THAT(story.step("Printed: after").stack(),
               ElementsAre("main()", "run()", StartsWith("pass "), "tick()"));
 }
