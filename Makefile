@@ -1,6 +1,6 @@
 # `make help` lists the targets. Everything that they make goes under build/.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 EXAMPLE ?= tour
 
 # The library's folders. Each uses only those before it, and every program needs the first four.

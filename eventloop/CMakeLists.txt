@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(eventloop LANGUAGES CXX)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp */detail/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(eventloop STATIC ${sources})
 add_library(eventloop::eventloop ALIAS eventloop)
 target_compile_features(eventloop PUBLIC cxx_std_20)

@@ -1,5 +1,5 @@
 // One include for the loop, timers, signals, files, streams, children, the supervisor and sockets.
-// The daemon and the Beanstalk client have their own: daemon/daemon.hpp and beanstalk/client.hpp.
+// The rest have their own: coroutines/coroutines.hpp, daemon/daemon.hpp and beanstalk/client.hpp.
 #pragma once
 
 #include "eventloop/core/event_loop.hpp"
@@ -14,3 +14,4 @@
 #include "eventloop/process/process_event.hpp"
 #include "eventloop/process/supervisor_event.hpp"
 #include "eventloop/support/result.hpp"
+#include "eventloop/system/pipe.hpp"

@@ -10,7 +10,7 @@ objects  = $(patsubst %.cpp,$(OUT)/%.o,$(wildcard $(1)))
 programs = $(patsubst %.cpp,$(OUT)/%,$(wildcard $(1)))
 
 # A folder's files are compiled as one, so that the headers that they share are read once.
-sources_in = $(filter-out $(REPLACED),$(sort $(wildcard $(1)/*.cpp $(1)/detail/*.cpp)))
+sources_in = $(filter-out $(REPLACED),$(sort $(wildcard $(1)/*.cpp)))
 folders    = $(patsubst %/,$(OUT)/%.o,$(wildcard $(1:%=eventloop/%/)))
 
 # REPLACED and MY_CORE are empty unless LOOP=mine.
@@ -77,7 +77,7 @@ PREFIX ?= /usr/local
 
 install: ## Install the headers, an optimised library and eventloop.pc under PREFIX (and DESTDIR)
 	@$(BUILD) FLAVOUR=release $(RELEASE)/libeventloop.a
-	@for header in eventloop/*.hpp eventloop/*/*.hpp eventloop/*/detail/*.hpp; do \
+	@for header in eventloop/*.hpp eventloop/*/*.hpp; do \
 	  install -D -m 644 $$header "$(DESTDIR)$(PREFIX)/include/$$header" || exit; done
 	@install -D -m 644 $(RELEASE)/libeventloop.a "$(DESTDIR)$(PREFIX)/lib/libeventloop.a"
 	@{ realpath -ms "$(PREFIX)" | sed 's/ /\\ /g; s/^/prefix=/'; echo "Version: $(VERSION)"; \

@@ -58,7 +58,7 @@ void Assigns::ask(Turn turn, MaybeJob callback, Duration server_waits) {
     note_reply(turn, std::move(callback), std::move(reply));
   };
   const wire::Command reserve = wire::command(wire::reserve, {std::to_string(server_waits / 1s)});
-  session_.enqueue({reserve, std::move(on_reply), Request::NoSequel, server_waits});
+  session_.enqueue({reserve, std::move(on_reply), Request::NoFollowUp, server_waits});
 }
 
 void Assigns::note_reply(Turn turn, MaybeJob callback, Result<wire::Reply> reply) {

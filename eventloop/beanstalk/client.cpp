@@ -45,8 +45,8 @@ Next Client::tick() {
   if (!received) assigns_.answer_waiting(received.error());
   Next next = assigns_.poll(loop().now());
   keep_loop_alive(backlog() > 0 || state_ >= State::Quitting);
-  if (state_ == State::WindingDown && backlog() == 0 && loop().pending().empty()) quit();
   if (state_ == State::Quitting && backlog() == 0) close();
+  if (state_ == State::CutOff && backlog() == 0) state_ = State::Closed;
   if (state_ == State::Closed) return Next::done();
   next |= session_.send(loop().now());
   answers_.run_in_next_pass();
@@ -59,9 +59,14 @@ void Client::quit(Done callback) {
   stop_assigning(State::Quitting);
 }
 
-// This becomes a quit() only if nothing else is still at work when the last answer has come. A
-// child that is being stopped, for one, has a callback to come, which may have a job to finish.
-void Client::wind_down() { stop_assigning(State::WindingDown); }
+bool Client::cut_off() {
+  const bool has_unanswered_calls = state_ <= State::Quitting && !session_.is_idle();
+  if (has_unanswered_calls) ending_ = detail::cut_off_error(describe());
+  session_.fail_all(detail::cut_off_error(describe()));
+  state_ = State::CutOff;
+  wake();
+  return has_unanswered_calls;
+}
 
 void Client::stop_assigning(State next) {
   if (state_ >= next) return;
@@ -79,7 +84,7 @@ void Client::close() {
 }
 
 void Client::trigger() {
-  for (const Done& callback : on_quit_) callback({});
+  for (const Done& callback : on_quit_) callback(ending_);
 }
 
 void Client::cleanup() noexcept {
@@ -94,6 +99,7 @@ void Client::cleanup() noexcept {
 // While Quitting, calls are still taken: the callback of a last assign has a job to finish.
 void Client::require_open() const {
   if (active() && state_ <= State::Quitting) return;
+  if (active() && state_ == State::CutOff) throw detail::cut_off_error(describe());
   throw std::logic_error("this beanstalk::Client is in no loop, or has ended: add a new one");
 }
 
@@ -227,13 +233,13 @@ void Client::give_back_with(std::optional<std::int64_t> priority, JobId id,
   if (priority) {
     return enqueue(giving_back(id, command_for(wire::number("priority", *priority)), callback), id);
   }
-  const auto sequel = [=, this](const Result<Reply>& stats) {
+  const auto follow_up = [=, this](const Result<Reply>& stats) {
     if (not_found(stats)) session_.held.give_back(id);
     if (!stats) return answers_.give<void>(callback, stats.error());
     const auto own = wire::parse_number(its_stats(stats.value())["pri"], stats.value().text);
-    session_.send_sequel(giving_back(id, command_for(std::to_string(own)), callback));
+    session_.send_follow_up(giving_back(id, command_for(std::to_string(own)), callback));
   };
-  enqueue({command(wire::stats_job, {text_of(id)}), sequel, Request::HasSequel}, id);
+  enqueue({command(wire::stats_job, {text_of(id)}), follow_up, Request::HasFollowUp}, id);
 }
 
 struct Client::Restoring {
@@ -264,12 +270,12 @@ Request Client::restore_next(const std::shared_ptr<Restoring>& so_far) {
       if (!kick && !not_found(kick)) return end(kick.error());
       if (kick) ++so_far->done;
       if (!kick) so_far->refused.insert(id);
-      session_.send_sequel(restore_next(so_far));
+      session_.send_follow_up(restore_next(so_far));
     };
-    session_.send_sequel(
-        {command(wire::kick_job, {std::to_string(id)}), kicked, Request::HasSequel});
+    session_.send_follow_up(
+        {command(wire::kick_job, {std::to_string(id)}), kicked, Request::HasFollowUp});
   };
-  return {command(wire::peek_buried), peeked, Request::HasSequel};
+  return {command(wire::peek_buried), peeked, Request::HasFollowUp};
 }
 
 void Client::kick_job(JobId id, Done callback) {
@@ -285,13 +291,14 @@ void Client::show(wire::Command peek, ShowOptions options, MaybeJob callback) {
   const Callback<Job> then = empty_if_not_found(std::move(callback));
   const auto its_job = [](Reply& reply) { return Job{reply.number, std::move(reply.text)}; };
   if (!options.stats) return call(std::move(peek), then, its_job);
-  const auto sequel = [=, this](Result<Reply> reply) {
+  const auto follow_up = [=, this](Result<Reply> reply) {
     if (!reply) return answers_.give<Job>(then, reply.error());
     const Job job = its_job(reply.value());
     const auto whole = [job](const Reply& more) { return Job{job.id, job.body, its_stats(more)}; };
-    session_.send_sequel(request(command(wire::stats_job, {std::to_string(job.id)}), then, whole));
+    session_.send_follow_up(
+        request(command(wire::stats_job, {std::to_string(job.id)}), then, whole));
   };
-  enqueue({std::move(peek), sequel, Request::HasSequel});
+  enqueue({std::move(peek), follow_up, Request::HasFollowUp});
 }
 
 void Client::show_job(JobId id, ShowOptions options, MaybeJob callback) {

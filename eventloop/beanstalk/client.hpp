@@ -84,14 +84,16 @@ class Client : public Event {
 
  private:
   // From the second on, it asks for no more jobs. From the fourth on, it takes no calls.
-  enum class State { Open, WindingDown, Quitting, Closing, Closed };
+  enum class State { Open, WindingDown, Quitting, Closing, CutOff, Closed };
   struct Restoring;
 
   Next start() override { return Next::when_woken(); }
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
-  void wind_down() override;
+  void wind_down() override { stop_assigning(State::WindingDown); }
+  void close_last() override { quit(); }  // Until then, others' callbacks may have a job to finish.
+  bool cut_off() override;
   void stop_assigning(State next);
   void close();
 
@@ -113,6 +115,7 @@ class Client : public Event {
   Options options_;
   State state_ = State::Open;
   std::vector<Done> on_quit_;
+  Result<void> ending_;  // For those.
   Session session_{*this, options_};
   Answers answers_{*this};
   Assigns assigns_{session_, answers_};

@@ -1,9 +1,7 @@
 #include "eventloop/beanstalk/connection.hpp"
 
-#include <sys/socket.h>
-
-#include "eventloop/events/detail/piece.hpp"
 #include "eventloop/support/text.hpp"
+#include "eventloop/system/chunk.hpp"
 
 namespace eventloop::beanstalk {
 
@@ -13,7 +11,8 @@ Connection::Connection(Fd socket, Duration reply_timeout)
 // More than a socket can hold would only be a second copy of the backlog.
 bool Connection::takes_more() const {
   constexpr std::size_t enough = std::size_t{1} << 20U;
-  return socket_.unsent() < enough && (is_idle() || in_flight_.back().sequel == Request::NoSequel);
+  return socket_.unsent() < enough &&
+         (is_idle() || in_flight_.back().follow_up == Request::NoFollowUp);
 }
 
 void Connection::send(Request request) {
@@ -31,7 +30,7 @@ void Connection::write(TimePoint now) {
   // may follow the gap: the server would take it for the rest of a body.
   if (!socket_.flush()) {
     socket_.discard();
-    ::shutdown(socket_.fd().get(), SHUT_WR);
+    socket_.send_fin();
   }
   // Room in a socket that was full shows that the server is at work on a large body.
   if (is_full_ && socket_.unsent() < unsent_before) silent_since_ = now;
@@ -39,20 +38,14 @@ void Connection::write(TimePoint now) {
 }
 
 void Connection::read(TimePoint now) {
-  if (now < gather_until_) return;
-  const auto piece = detail::Piece::read(socket_.fd(), detail::Reading::Socket, "replies");
-  if (!piece) throw std::system_error(Error::ConnectionLost, piece.error().what());
-  if (piece.value().at_end()) throw std::system_error(Error::ConnectionLost, "closed");
-  const std::string_view bytes = piece.value().bytes();
+  const auto chunk = detail::read_chunk(socket_.fd(), detail::Reading::Socket, "replies");
+  if (!chunk) throw std::system_error(Error::ConnectionLost, chunk.error().what());
+  if (chunk.value().at_end) throw std::system_error(Error::ConnectionLost, "closed");
+  const std::string_view bytes = chunk.value().bytes();
   if (!bytes.empty()) {
     input_.append(bytes);
     handle_replies();
     silent_since_.reset();
-    // The server sends each small reply by itself, and waking us for every one takes a quarter of
-    // its time. So while many are still to come, they are left to gather for a moment.
-    if (bytes.size() < 4096 && in_flight_.size() >= 64) {
-      gather_until_ = now + std::chrono::microseconds{200};
-    }
   } else if (now >= deadline()) {
     write(now);  // The server may be waiting for us, if our loop was held up in mid-body.
     if (now < deadline()) return;
@@ -74,10 +67,8 @@ void Connection::handle_replies() {
 }
 
 // Reading goes on while we write: a server that cannot send its replies stops taking our commands.
-Next Connection::waits(TimePoint now) {
-  Next next = now < gather_until_ ? Next::at(gather_until_)
-                                  : Next::when_readable(socket_.fd()) | Next::at(deadline());
-  return std::move(next) | socket_.when_writable();
+Next Connection::waits() {
+  return Next::when_readable(socket_.fd()) | Next::at(deadline()) | socket_.when_writable();
 }
 
 TimePoint Connection::deadline() const {

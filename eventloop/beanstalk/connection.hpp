@@ -4,24 +4,24 @@
 //   connection.send({wire::command(wire::stats), [](Result<wire::Reply> reply) { ... }});
 //   connection.write(now);
 //   connection.read(now);  // Calls the handlers. Throws when the connection is of no more use.
-//   return connection.waits(now);
+//   return connection.waits();
 #pragma once
 
 #include <deque>
 
 #include "eventloop/beanstalk/wire.hpp"
-#include "eventloop/events/detail/writer.hpp"
-#include "eventloop/support/byte_queue.hpp"
+#include "eventloop/support/input_buffer.hpp"
+#include "eventloop/system/writer.hpp"
 
 namespace eventloop::beanstalk {
 
 struct Request {
-  // A sequel is a further request that on_reply may send. No later request may overtake it.
-  enum Sequel { NoSequel, HasSequel };
+  // A follow-up is a further request that on_reply may send. No later request may overtake it.
+  enum FollowUp { NoFollowUp, HasFollowUp };
 
   wire::Command command;
   Callback<wire::Reply> on_reply;  // Called exactly once. It runs no user code.
-  Sequel sequel = NoSequel;
+  FollowUp follow_up = NoFollowUp;
   Duration server_waits{};     // How long the server may rightly take.
   std::optional<JobId> job{};  // The client refuses the request if this id has gone stale.
 };
@@ -33,7 +33,7 @@ class Connection {
   void send(Request request);  // Only gathers it for write().
   void write(TimePoint now);
   void read(TimePoint now);
-  Next waits(TimePoint now);
+  Next waits();
 
   bool is_idle() const { return in_flight_.empty(); }
   bool has_answered() const { return has_answered_; }
@@ -50,9 +50,8 @@ class Connection {
   Duration reply_timeout_;
   std::deque<Request> in_flight_;
   bool is_full_ = false;  // The socket did not take all of the last write.
-  detail::ByteQueue input_;
+  detail::InputBuffer input_;
   bool has_answered_ = false;
-  TimePoint gather_until_;
   std::optional<TimePoint> silent_since_;  // While a reply is owed.
 };
 

@@ -59,7 +59,7 @@ Next Session::send(TimePoint now) {
   }
   connection_->write(now);
   if (!unsent_.empty() && connection_->takes_more()) client_.wake();
-  return connection_->waits(now);
+  return connection_->waits();
 }
 
 Next Session::connect(TimePoint now) {
@@ -99,6 +99,12 @@ void Session::fail_unsent(const std::system_error& error) {
     chosen_.note(request.command);
     request.on_reply(error);
   }
+}
+
+void Session::fail_all(const std::system_error& error) {
+  if (connection_) connection_->fail(error);
+  fail_unsent(error);
+  close();
 }
 
 void Session::close() {

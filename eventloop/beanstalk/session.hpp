@@ -19,11 +19,12 @@ class Session {
   Session(Event& client, const Options& options);
 
   void enqueue(Request request) { unsent_.push_back(std::move(request)); }
-  void send_sequel(Request request) { connection_->send(std::move(request)); }
+  void send_follow_up(Request request) { connection_->send(std::move(request)); }
 
   Result<void> receive(TimePoint now);  // Fails when the connection has just been lost.
   Next send(TimePoint now);
-  void close();  // Answers nothing.
+  void close();                                   // Answers nothing.
+  void fail_all(const std::system_error& error);  // Answers everything, and closes.
 
   bool is_connected() const { return connection_.has_value(); }
   bool is_idle() const { return unsent_.empty() && (!connection_ || connection_->is_idle()); }

@@ -3,9 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "eventloop/events/detail/piece.hpp"
-#include "eventloop/process/detail/pipe.hpp"
-#include "eventloop/process/detail/stdio_buffers.hpp"
+#include "eventloop/system/pipe.hpp"
+#include "eventloop/system/stdio_buffers.hpp"
 
 namespace eventloop::detail {
 namespace {
@@ -15,14 +14,10 @@ constexpr std::string_view success = "ready";
 
 // _exit(), because destructors here would undo what the daemon is still using.
 [[noreturn]] void wait_for_report_and_exit(const Fd& pipe) {
-  std::string report;
-  while (report != success) {
-    const Result<Piece> piece = Piece::read(pipe, Reading::Plain, "the daemon's report");
-    if (!piece || piece.value().at_end()) break;
-    report += piece.value().bytes();
-  }
+  std::string report = read_fully(pipe, success.size());
   if (report == success) ::_exit(EXIT_SUCCESS);
-  write_all(STDERR_FILENO, report.empty() ? "the daemon ended during start-up\n" : report);
+  report += read_fully(pipe, max_chunk);
+  write_fully(STDERR_FILENO, report.empty() ? "the daemon ended during start-up\n" : report);
   ::_exit(EXIT_FAILURE);
 }
 
@@ -30,13 +25,13 @@ constexpr std::string_view success = "ready";
 
 void Launcher::report_success() {
   if (has_failed_ || !pipe_.is_open()) return;
-  write_all(pipe_.get(), success);
+  write_fully(pipe_.get(), success);
   pipe_.close();
 }
 
 void Launcher::report_failure(const std::string& why) {
   has_failed_ = true;
-  if (pipe_.is_open()) write_all(pipe_.get(), "start-up failed: " + why + '\n');
+  if (pipe_.is_open()) write_fully(pipe_.get(), "start-up failed: " + why + '\n');
 }
 
 Launcher go_to_background() {

@@ -14,13 +14,23 @@ std::shared_ptr<ProcessEvent> Children::start_task(EventLoop& loop, Program prog
   }
   const auto task = std::make_shared<std::shared_ptr<ProcessEvent>>();  // For its own callback.
   *task = loop.add<ProcessEvent>(
-      std::move(program), [this, task, theirs = std::move(callback)](Result<ProcessOutput> result) {
+      std::move(program),
+      [this, &loop, task, theirs = std::move(callback)](Result<ProcessOutput> result) {
         const bool was_killed = result && result.value().status.signal == SIGKILL;
-        if (was_killed && stopped_.contains(*task)) log_.write("cut off: " + (*task)->describe());
+        if (was_killed && loop.is_winding_down()) note_killed((*task)->describe(), loop);
         if (theirs) return theirs(std::move(result));
         report(**task, result);
       });
   return tasks_.emplace_back(*task);
+}
+
+// One that the loop has cut off is on the loop's list, which the daemon logs.
+void Children::note_killed(const std::string& task, const EventLoop& loop) {
+  have_lost_work_ = true;
+  const std::vector<std::string>& listed = loop.unfinished();
+  if (std::find(listed.begin(), listed.end(), task) == listed.end()) {
+    log_.write("error: cut off: " + task, true);
+  }
 }
 
 void Children::report(const ProcessEvent& task, const Result<ProcessOutput>& result) {
@@ -39,7 +49,8 @@ std::shared_ptr<SupervisorEvent> Children::start_workers(EventLoop& loop, Superv
                                                          SupervisorEvent::Callback callback,
                                                          bool output_goes_to_log) {
   options.stop_on_signals = false;  // The on_shutdown listeners come first.
-  options.on_exit = [this, theirs = std::move(options.on_exit)](const WorkerExit& exit) {
+  options.on_exit = [this, &loop, theirs = std::move(options.on_exit)](const WorkerExit& exit) {
+    if (loop.is_winding_down() && exit.status.signal == SIGKILL) have_lost_work_ = true;
     if (theirs) guarded_([&] { theirs(exit); });
   };
   options.on_announce = [this, theirs = std::move(options.on_announce)](const std::string& name,
@@ -54,30 +65,25 @@ std::shared_ptr<SupervisorEvent> Children::start_workers(EventLoop& loop, Superv
       log_.write('[' + name + "] " + std::string{line});
     };
   }
-  std::erase_if(supervisors_, [](const auto& old) { return !old->active(); });
-  return supervisors_.emplace_back(
-      loop.add<SupervisorEvent>(std::move(options), std::move(callback)));
+  std::erase_if(supervisors_, [](const auto& old) { return !old.first->active(); });
+  const Duration grace = options.grace;
+  auto supervisor = loop.add<SupervisorEvent>(std::move(options), std::move(callback));
+  supervisors_.emplace_back(supervisor, grace);
+  return supervisor;
 }
 
-void Children::stop(Duration task_grace) {
+// Even those in the background are waited for.
+Duration Children::stop(Duration task_grace) {
   for (const auto& task : tasks_) {
     task->keep_loop_alive(true);
-    if (stopped_.insert(task).second) task->stop(task_grace);
+    task->stop(task_grace);
   }
-  for (const auto& supervisor : supervisors_) {
+  Duration longest = task_grace;
+  for (const auto& [supervisor, grace] : supervisors_) {
     supervisor->keep_loop_alive(true);
-    if (stopped_.insert(supervisor).second) supervisor->stop();
+    if (supervisor->active()) longest = std::max(longest, grace);
   }
-}
-
-void Children::kill() {
-  for (const auto& task : tasks_) task->stop(Duration::zero());
-  for (const auto& supervisor : supervisors_) supervisor->stop_now();
-}
-
-bool Children::are_stopping() const {
-  return std::any_of(stopped_.begin(), stopped_.end(),
-                     [](const auto& child) { return child->active(); });
+  return longest;
 }
 
 }  // namespace eventloop::detail

@@ -2,11 +2,8 @@
 // and remembers them, so that shutdown can give each its own grace.
 //
 //   children.start_task(loop, Command{{"backup"}}, nullptr);
-//   children.stop(5s);
-//   while (children.are_stopping()) loop.step();
+//   loop.wind_down(children.stop(5s));
 #pragma once
-
-#include <set>
 
 #include "eventloop/daemon/log.hpp"
 #include "eventloop/process/supervisor_event.hpp"
@@ -25,19 +22,20 @@ class Children {
                                                  SupervisorEvent::Callback callback,
                                                  bool output_goes_to_log);
 
-  void stop(Duration task_grace);  // Those that an earlier call has not stopped.
-  void kill();
-  bool are_stopping() const;
+  Duration stop(Duration task_grace);  // Gives the longest grace that any of them has.
+  bool have_lost_work() const { return have_lost_work_; }  // One has been killed since.
 
  private:
+  void note_killed(const std::string& task, const EventLoop& loop);
   void report(const ProcessEvent& task, const Result<ProcessOutput>& result);
 
   Log& log_;
   Guard guarded_;
   std::vector<std::shared_ptr<ProcessEvent>> tasks_;
   std::size_t tasks_to_tidy_at_ = 0;
-  std::vector<std::shared_ptr<SupervisorEvent>> supervisors_;
-  std::set<std::shared_ptr<Event>> stopped_;
+  std::vector<std::pair<std::shared_ptr<SupervisorEvent>, Duration>>
+      supervisors_;  // With its grace.
+  bool have_lost_work_ = false;
 };
 
 }  // namespace eventloop::detail

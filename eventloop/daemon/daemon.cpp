@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <set>
 
 #include "eventloop/daemon/rerun.hpp"
-#include "eventloop/events/detail/signals.hpp"
 #include "eventloop/support/callback.hpp"
 #include "eventloop/support/text.hpp"
+#include "eventloop/system/signal_mask.hpp"
 
 namespace eventloop {
 namespace {
@@ -18,6 +19,14 @@ using namespace std::chrono_literals;
 
 // A pid and not a bool, so that a forked child may run a daemon of its own.
 std::atomic<pid_t> process_with_a_daemon = 0;
+
+// Whether it ends a process by default, and yet can be caught and is not a fault. The last
+// real-time signal is left out: valgrind keeps it for itself.
+bool ends_a_process(int signal) {
+  const std::set<int> named{SIGHUP,  SIGINT,  SIGQUIT,   SIGUSR1, SIGUSR2, SIGALRM,  SIGTERM,
+                            SIGXCPU, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR,  SIGSTKFLT};
+  return named.contains(signal) || (signal >= SIGRTMIN && signal < SIGRTMAX);
+}
 
 }  // namespace
 
@@ -41,6 +50,7 @@ int Daemon::run() {
 // Whatever can fail is tried before going to the background, while there is a terminal to tell.
 void Daemon::prepare_process() {
   std::optional<Fd> handover = detail::take_handover();
+  if (restart_interval_ > 0s) detail::make_room_for_given_descriptors();
   log_->open();
   if (!pid_path_.empty()) {
     pid_file_ =
@@ -59,19 +69,20 @@ void Daemon::prepare_process() {
 
 void Daemon::start_up() {
   log_->send_backlog_from(*loop_);
-  signals_ = add<detail::SignalWatch>([this](int signal) { hear(signal); });
+  signals_ = std::make_shared<detail::SignalListener>();
+  add<SignalEvent>(signals_, [this](int signal) { hear(signal); });
   // SIGPIPE and SIGXFSZ are watched only so that a failed write is an error and not our death.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {
-    signals_->watch(signal);
+    signals_->listen_for(signal);
   }
   for (int signal = 1; signal < NSIG; ++signal) {
-    const bool would_kill_us = detail::ends_a_process(signal) && detail::has_default_action(signal);
+    const bool would_kill_us = ends_a_process(signal) && detail::has_default_action(signal);
     // A program that blocks a signal has a use for it, such as sigwait() in another thread.
     const bool is_taken = detail::is_blocked(signal) && !detail::was_held_back(signal);
-    if (would_kill_us && !is_taken) signals_->watch(signal);
+    if (would_kill_us && !is_taken) signals_->listen_for(signal);
   }
   for (const SignalListener& listener : signal_listeners_) {
-    if (listener.only) signals_->watch(*listener.only);
+    if (listener.only) signals_->listen_for(*listener.only);
   }
 
   for (auto& plugin : std::exchange(plugins_to_set_up_, {})) add_plugin(std::move(plugin));
@@ -113,7 +124,8 @@ void Daemon::hear(int signal) {
     const bool is_news = !is_usual && ending_ != Ending::Stop;
     if (is_news) log("shutting down on " + detail::signal_name(signal));
     // A timer's or a limit's signal repeats by itself, which is no sign of impatience.
-    if ((is_usual || signal == SIGQUIT) && ++stop_signals_heard_ > 1) children_.kill();
+    if (is_usual || signal == SIGQUIT) ++stop_signals_heard_;
+    if (stop_signals_heard_ > 1 && loop_->is_winding_down()) loop_->wind_down(0s);
     shutdown();
   }
   try {
@@ -122,7 +134,7 @@ void Daemon::hear(int signal) {
     log(error.what());
   }
   for (const SignalListener& listener : signal_listeners_) {
-    const bool wants_it = listener.only ? listener.only == signal : detail::ends_a_process(signal);
+    const bool wants_it = listener.only ? listener.only == signal : ends_a_process(signal);
     if (wants_it) guarded([&] { listener.call(signal); });
   }
 }
@@ -133,8 +145,8 @@ bool Daemon::asks_us_to_stop(int signal) const {
   for (const SignalListener& listener : signal_listeners_) {
     if (listener.only == signal) return false;
   }
-  const bool has_a_signal_event = detail::listeners_for(signal) > 1;
-  return detail::ends_a_process(signal) && !has_a_signal_event;
+  const bool has_a_signal_event = detail::TerminalSignals::listeners_with_a_use_for(signal) > 1;
+  return ends_a_process(signal) && !has_a_signal_event;
 }
 
 std::shared_ptr<ProcessEvent> Daemon::start_task(Program task, ProcessEvent::Callback callback) {
@@ -163,38 +175,23 @@ void Daemon::shut_down_in_order() {
   if (ending_ == Ending::Restart) guarded(detail::keep_given_descriptors);
   debug(1, "shutting down");
   for (const auto& listener : shutdown_listeners_) call_in_loop(listener);
-  finish_work();
-  guarded([&] { loop_->step(0s); });  // Cleans up what was cancelled, while the plugins are there.
-  const bool all_ended = loop_->pending().empty();
+  wind_down(task_grace_);
+  const bool has_finished_all = loop_->unfinished().empty();
 
-  // The loop turns again only for work that a tear-down begins, such as a client's quit().
+  // A tear-down may begin work too, such as a client's quit().
   for (const auto& plugin : plugins_) call_in_loop([&] { plugin->tear_down(*this); });
   signal_listeners_.clear();  // Some may be a plugin's.
-  if (all_ended) finish_work();
-  for (const std::string& name : loop_->pending()) report_error("cut off: " + name);
+  if (!loop_->pending().empty()) wind_down(has_finished_all ? task_grace_ : 0s);
 }
 
-// Turns the loop until all work has ended, or the grace has. Callbacks may begin more, so each pass
-// winds down what is new.
-void Daemon::finish_work() {
-  const TimePoint end_of_grace = detail::after(loop_->now(), task_grace_);
-  TimePoint deadline = end_of_grace;
-  children_.stop(task_grace_);
-  while (true) {
-    guarded([&] { loop_->wind_down(); });
-    if (loop_->pending().empty()) return;
-    const TimePoint now = loop_->now();
-    if (children_.are_stopping()) {
-      // They end in any case, by SIGKILL. What their callbacks then begin needs a moment too.
-      guarded([&] { loop_->step(); });
-      deadline = std::max(deadline, loop_->now() + 1s);
-    } else if (now < deadline && stop_signals_heard_ < 2) {
-      guarded([&] { loop_->step(deadline - now); });
-    } else {
-      return;
-    }
-    if (loop_->now() < end_of_grace && stop_signals_heard_ < 2) children_.stop(task_grace_);
-  }
+void Daemon::wind_down(Duration task_grace) {
+  const Duration longest_grace = children_.stop(task_grace);
+  guarded([&] { loop_->wind_down(stop_signals_heard_ > 1 ? 0s : longest_grace); });
+  // Not run(): shutdown() calls quit(), and we must go on to the end all the same.
+  while (loop_->is_winding_down()) guarded([&] { loop_->step(); });
+  guarded([&] { loop_->step(0s); });  // Cleans up what was cancelled, while the plugins are there.
+  for (const std::string& name : loop_->unfinished()) report_error("cut off: " + name);
+  if (children_.have_lost_work()) exit_code_ = EXIT_FAILURE;
 }
 
 void Daemon::leave_process() {
@@ -226,7 +223,7 @@ Daemon& Daemon::on_signal(std::function<void(int)> listener) {
 }
 
 Daemon& Daemon::on_signal(int signal, std::function<void(int)> listener) {
-  if (signals_) signals_->watch(signal);
+  if (signals_) signals_->listen_for(signal);
   signal_listeners_.push_back({signal, detail::required(std::move(listener))});
   return *this;
 }
@@ -258,7 +255,10 @@ void Daemon::guarded(const std::function<void()>& action) {
   try {
     action();
   } catch (...) {
-    report_error(detail::current_exception_text());
+    // What is cut off is logged once, by wind_down(), whether or not it also throws.
+    const std::string why = detail::current_exception_text();
+    if (loop_ && !loop_->unfinished().empty() && why.starts_with("cut off: ")) return;
+    report_error(why);
     shutdown();
   }
 }

@@ -11,7 +11,6 @@
 #include "eventloop/daemon/background.hpp"
 #include "eventloop/daemon/children.hpp"
 #include "eventloop/daemon/pid_file.hpp"
-#include "eventloop/daemon/signal_watch.hpp"
 #include "eventloop/eventloop.hpp"
 
 namespace eventloop {
@@ -102,7 +101,7 @@ class Daemon {
   void hear(int signal);
   bool asks_us_to_stop(int signal) const;
   void shut_down_in_order();
-  void finish_work();
+  void wind_down(Duration grace);
   void leave_process();
   void report_error(const std::string& why);
   void guarded(const std::function<void()>& action);  // An exception is logged, and ends us.
@@ -134,7 +133,7 @@ class Daemon {
   // These three outlive the daemon when it restarts.
   std::shared_ptr<detail::Log> log_ = std::make_shared<detail::Log>();
   std::unique_ptr<detail::PidFile> pid_file_;
-  std::shared_ptr<detail::SignalWatch> signals_;
+  std::shared_ptr<detail::SignalListener> signals_;
 
   detail::Launcher launcher_;
   detail::Children children_{*log_, [this](const auto& action) { guarded(action); }};

@@ -14,7 +14,7 @@
 #include <tuple>
 
 #include "eventloop/core/event_loop.hpp"
-#include "eventloop/events/detail/writer.hpp"
+#include "eventloop/system/writer.hpp"
 
 namespace eventloop::detail {
 

@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <fstream>
+
+#include "eventloop/system/file_id.hpp"
 
 namespace eventloop::detail {
 
@@ -44,10 +45,7 @@ void PidFile::write_our_pid() {
 }
 
 bool PidFile::is_still_at_its_path() const {
-  struct stat ours {};
-  struct stat named {};
-  return ::fstat(file_.get(), &ours) == 0 && ::stat(path_.c_str(), &named) == 0 &&
-         ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+  return file_.is_open() && FileId::of(file_.get()) == FileId::at(path_);
 }
 
 }  // namespace eventloop::detail

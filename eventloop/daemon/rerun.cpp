@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,7 +12,10 @@
 #include <sstream>
 #include <thread>
 
-#include "eventloop/process/detail/stdio_buffers.hpp"
+#include "eventloop/system/file_id.hpp"
+#include "eventloop/system/pipe.hpp"
+#include "eventloop/system/signal_mask.hpp"
+#include "eventloop/system/stdio_buffers.hpp"
 
 namespace eventloop::detail {
 namespace {
@@ -22,18 +24,11 @@ namespace {
 // the next reads it, so it can only grow at its end.
 constexpr const char* handover_variable = "EVENTLOOP_HANDOVER";
 
-using Files = std::map<int, std::pair<dev_t, ino_t>>;  // By descriptor.
-
-Files open_files() {
-  std::set<int> numbers;
-  std::error_code no_proc;
-  for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/fd", no_proc}) {
-    numbers.insert(std::stoi(entry.path().filename()));
-  }
-  Files files;
-  for (const int number : numbers) {
-    struct stat status {};  // The listing's own descriptor has gone by now.
-    if (::fstat(number, &status) == 0) files[number] = {status.st_dev, status.st_ino};
+std::map<int, FileId> files_above_stderr() {
+  std::map<int, FileId> files;
+  const int table_size = descriptor_table_size();
+  for (int number = STDERR_FILENO + 1; number < table_size; ++number) {
+    if (::fcntl(number, F_GETFD) >= 0) files[number] = FileId::of(number);
   }
   return files;
 }
@@ -44,7 +39,7 @@ struct Rerun {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
   std::string directory;
-  Files given = open_files();
+  std::map<int, FileId> given = files_above_stderr();
   std::map<int, Fd> spares;  // Copies of those, by the number that each had.
   std::set<int> held_back;
 
@@ -77,15 +72,25 @@ std::vector<char*> as_c_array(std::vector<std::string>& words) {
 }
 
 void keep_only_the_lock_and_what_we_were_given() {
-  for (const auto& [number, file] : open_files()) {
-    if (number > STDERR_FILENO) ::fcntl(number, F_SETFD, FD_CLOEXEC);
-  }
+  for (const auto& [number, file] : files_above_stderr()) ::fcntl(number, F_SETFD, FD_CLOEXEC);
   for (const auto& [number, spare] : rerun->spares) ::dup2(spare.get(), number);
   const int lock = rerun->handover.pid_file ? rerun->handover.pid_file->file().get() : -1;
   ::fcntl(lock, F_SETFD, 0);
   rerun->environment.push_back(std::string{handover_variable} + '=' + std::to_string(::getpid()) +
                                ' ' + std::to_string(lock));
   ::alarm(0);
+}
+
+// A blocked signal waits until the next program listens for it. So none is lost in between, and
+// none meets the default action.
+void hold_back_for_next_program(SignalListener& listener, int signal) {
+  SignalsBlocked blocked{signal};
+  blocked.block_afterwards(signal);
+  // Raised after the old action is back: if that is to ignore it, as under nohup, putting it back
+  // drops a signal that is waiting.
+  const bool has_come = listener.unheard(signal) > 0 || is_held_back(signal);
+  listener.stop_listening(signal);
+  if (has_come) ::raise(signal);
 }
 
 // Returns only if it fails.
@@ -102,10 +107,11 @@ void execute_or_exit() {
   Handover& handover = rerun->handover;
   flush_standard_streams();  // exit() would do it only after this.
   keep_only_the_lock_and_what_we_were_given();
-  for (const int signal : handover.signals->hold_back_for_next_program()) {
+  for (const int signal : handover.signals->signals()) {
+    hold_back_for_next_program(*handover.signals, signal);
     rerun->environment.back() += ' ' + std::to_string(signal);
   }
-  for (int tries = 1; !is_waiting(SIGINT) && !is_waiting(SIGTERM); ++tries) {
+  for (int tries = 1; !is_held_back(SIGINT) && !is_held_back(SIGTERM); ++tries) {
     const std::system_error error = execute();
     if (tries > 30) {
       handover.log->write(std::string{"error: "} + error.what(), true);
@@ -125,12 +131,22 @@ void execute_or_exit() {
 
 }  // namespace
 
+void make_room_for_given_descriptors() {
+  if (rerun->given.empty()) return;
+  const Fd placeholder = own(::open("/dev/null", O_PATH | O_CLOEXEC), "open", "/dev/null");
+  const int above_them = rerun->given.rbegin()->first + 1;
+  for (const auto& [number, file] : rerun->given) {
+    rerun->spares[number] = own(::fcntl(placeholder.get(), F_DUPFD_CLOEXEC, above_them), "dup");
+  }
+}
+
 void keep_given_descriptors() {
-  const int above_them = rerun->given.empty() ? 0 : rerun->given.rbegin()->first + 1;
-  for (const auto& [number, file] : open_files()) {
-    const bool was_given = rerun->given.contains(number) && rerun->given.at(number) == file;
-    if (!was_given || number <= STDERR_FILENO) continue;
-    rerun->spares[number] = own(::fcntl(number, F_DUPFD_CLOEXEC, above_them), "dup");
+  for (const auto& [number, file] : rerun->given) {
+    if (FileId::of(number) != file) {
+      rerun->spares.erase(number);  // The program has closed it.
+    } else if (::dup3(number, rerun->spares.at(number).get(), O_CLOEXEC) < 0) {
+      throw errno_error("keep a descriptor for the restart");
+    }
   }
 }
 

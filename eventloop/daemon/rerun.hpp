@@ -10,18 +10,21 @@
 
 #include "eventloop/daemon/log.hpp"
 #include "eventloop/daemon/pid_file.hpp"
-#include "eventloop/daemon/signal_watch.hpp"
+#include "eventloop/system/signals.hpp"
 
 namespace eventloop::detail {
 
 // What has to outlive the daemon.
 struct Handover {
-  std::unique_ptr<PidFile> pid_file;     // May be null.
-  std::shared_ptr<SignalWatch> signals;  // SIGINT or SIGTERM calls it off. Others are passed on.
-  std::shared_ptr<Log> log;              // Says why, if it fails. The exit code is then 1.
+  std::unique_ptr<PidFile> pid_file;        // May be null.
+  std::shared_ptr<SignalListener> signals;  // SIGINT or SIGTERM calls it off. Others are passed on.
+  std::shared_ptr<Log> log;                 // Says why, if it fails. The exit code is then 1.
 };
 
-// Call before the shutdown, whose destructors may close a descriptor that we were started with.
+// The shutdown may close descriptors that we were started with, so call the second before it. Call
+// the first at start-up: by the time that the copies are made, there may be no numbers left for
+// them.
+void make_room_for_given_descriptors();
 void keep_given_descriptors();
 
 void rerun_at_exit(Handover handover);

@@ -5,48 +5,45 @@
 
 namespace eventloop {
 
+// Read a chunk, append it, and then be done or wait.
+Next ReadFileEvent::tick() {
+  if (file_->expected_size() > detail::max_collected) return fail_at_the_limit();
+  const Result<detail::Chunk> chunk = file_->read();
+  if (!chunk) return fail(chunk.error());
+  if (text_->size() + chunk.value().size > detail::max_collected) return fail_at_the_limit();
+  text_->append(chunk.value().bytes());
+  return chunk.value().at_end ? Next::done() : file_->when_readable(loop().now());
+}
+
 ReadFileEvent::ReadFileEvent(std::string path, Callback callback)
     : path_(std::move(path)), callback_(detail::required(std::move(callback))) {}
 
 Next ReadFileEvent::start() {
   file_.emplace(path_);
-  if (fits(file_->expected_size())) text().expect(file_->expected_size());
+  text_ = file_->make_buffer();
+  // Otherwise the text would be copied each time that it outgrew its memory.
+  if (file_->expected_size() <= detail::max_collected) text_->reserve(file_->expected_size());
   return Next::again();
 }
 
-Next ReadFileEvent::tick() {
-  if (!error_ && !at_end_) read_a_piece();
-  if (error_) return Next::done();
-  if (!at_end_) return file_->next(loop().now());
-  return text().join_some() ? Next::done() : Next::again();
-}
-
-void ReadFileEvent::read_a_piece() {
-  const Result<detail::Piece> piece = file_->read();
-  if (!piece) {
-    error_ = piece.error();
-    return;
-  }
-  text().append(piece.value().bytes());
-  at_end_ = fits(text().size()) && piece.value().at_end();
-}
-
-// Notes the error if it does not.
-bool ReadFileEvent::fits(std::size_t size) {
-  if (size <= detail::max_collected) return true;
-  error_ = detail::too_much_to_collect(describe(), "use a ReadLinesEvent");
-  return false;
-}
-
 void ReadFileEvent::trigger() {
-  Result<std::string> result = error_ ? Result<std::string>{*error_} : text().take();
   file_.reset();  // First, so that the callback has this descriptor to spend on the next file.
-  callback_(std::move(result));
+  callback_(error_ ? Result<std::string>{*error_} : text_->take_all());
 }
 
 void ReadFileEvent::cleanup() noexcept {
   file_.reset();
+  text_ = nullptr;
   callback_ = nullptr;
+}
+
+Next ReadFileEvent::fail(const std::system_error& error) {
+  error_ = error;
+  return Next::done();
+}
+
+Next ReadFileEvent::fail_at_the_limit() {
+  return fail(detail::too_much_to_collect(describe(), "use a ReadLinesEvent"));
 }
 
 }  // namespace eventloop

@@ -1,4 +1,4 @@
-// Reads a whole file, of up to 1 GiB, a piece in each tick. It may be a disk file, a pipe, a FIFO,
+// Reads a whole file, of up to 1 GiB, a chunk in each tick. It may be a disk file, a pipe, a FIFO,
 // /dev/stdin or something in /proc. file_reader.hpp says how, and what can still block.
 //
 //   loop.add<ReadFileEvent>("notes.txt", [](Result<std::string> text) {
@@ -10,8 +10,8 @@
 #include <optional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/events/detail/file_reader.hpp"
 #include "eventloop/support/result.hpp"
+#include "eventloop/system/file_reader.hpp"
 
 namespace eventloop {
 
@@ -28,14 +28,14 @@ class ReadFileEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
+  void wind_down() override { keep_loop_alive(false); }  // It goes on, but is not waited for.
 
-  void read_a_piece();
-  bool fits(std::size_t size);
-  detail::Collector& text() { return file_->unused().as_text(); }
+  Next fail(const std::system_error& error);
+  Next fail_at_the_limit();
 
   std::string path_;
   std::optional<detail::FileReader> file_;
-  bool at_end_ = false;
+  std::shared_ptr<detail::InputBuffer> text_;  // What has been read so far.
   std::optional<std::system_error> error_;
   Callback callback_;
 };

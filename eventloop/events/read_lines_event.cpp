@@ -2,9 +2,25 @@
 
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/support/callback.hpp"
-#include "eventloop/support/text.hpp"
 
 namespace eventloop {
+
+// Read a chunk, hand over the lines that it completes, and then be done or wait.
+Next ReadLinesEvent::tick() {
+  const Result<detail::Chunk> chunk = file_->read();
+  if (!chunk) return fail(chunk.error());
+  input_->append(chunk.value().bytes());
+  while (const std::optional<std::string_view> line = input_->take_line()) {
+    hand_over(*line);
+    if (!active()) return Next::done();  // The callback has cancelled us.
+  }
+  if (input_->line_is_too_long()) {
+    return fail(detail::too_long_a_line(path_ + ": line " + std::to_string(count_.value() + 1)));
+  }
+  if (!chunk.value().at_end) return file_->when_readable(loop().now());
+  if (const std::optional<std::string_view> line = input_->take_last_line()) hand_over(*line);
+  return Next::done();
+}
 
 ReadLinesEvent::ReadLinesEvent(std::string path, LineCallback on_line, Callback callback)
     : path_(std::move(path)),
@@ -13,55 +29,29 @@ ReadLinesEvent::ReadLinesEvent(std::string path, LineCallback on_line, Callback 
 
 Next ReadLinesEvent::start() {
   file_.emplace(path_);
+  input_ = file_->make_buffer();
   return Next::again();
 }
 
-Next ReadLinesEvent::tick() {
-  const Result<detail::Piece> piece = file_->read();
-  if (!piece) {
-    count_ = piece.error();
-    return Next::done();
-  }
-  detail::LineBuffer& lines = file_->unused().as_lines();
-  lines.append(piece.value().bytes());
-  deliver(lines);
-  if (!count_ || !active()) return Next::done();
-  if (!piece.value().at_end()) return file_->next(loop().now());
+void ReadLinesEvent::hand_over(std::string_view line) {
+  ++count_.value();
+  if (!file_->is_inherited()) return on_line_(line);
+  on_line_(std::string{line});  // A copy: another reader of stdin, in a nested loop, would move it.
+}
 
-  // The last line may have no newline. It is taken aside, because a terminal can go on after an
-  // end.
-  detail::LineBuffer rest = std::exchange(lines, {});
-  rest.end_input();
-  if (count_.value() > 0 || !detail::without_byte_order_mark(rest.untaken()).empty()) deliver(rest);
+Next ReadLinesEvent::fail(const std::system_error& error) {
+  count_ = error;
   return Next::done();
 }
 
-void ReadLinesEvent::deliver(detail::LineBuffer& lines) {
-  std::string copy;
-  while (active()) {  // on_line_ may cancel us.
-    std::optional<std::string_view> line = lines.take();
-    if (!line) return;
-    const std::size_t number = ++count_.value();
-    if (lines.was_cut()) {
-      count_ = std::system_error(
-          std::make_error_code(std::errc::value_too_large),
-          "read " + path_ + ": line " + std::to_string(number) + " is over the limit of 64 MiB");
-      return;
-    }
-    if (number == 1) line = detail::without_byte_order_mark(*line);
-    // on_line_ may run a nested loop, whose reader of the same input would move the line.
-    if (file_->is_shared()) line = copy.assign(*line);
-    on_line_(*line);
-  }
-}
-
 void ReadLinesEvent::trigger() {
-  file_.reset();
+  file_.reset();  // First, so that the callback has this descriptor to spend on the next file.
   detail::deliver(callback_, std::move(count_));
 }
 
 void ReadLinesEvent::cleanup() noexcept {
   file_.reset();
+  input_ = nullptr;
   on_line_ = nullptr;
   callback_ = nullptr;
 }

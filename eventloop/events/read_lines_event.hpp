@@ -11,8 +11,8 @@
 #include <optional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/events/detail/file_reader.hpp"
 #include "eventloop/support/result.hpp"
+#include "eventloop/system/file_reader.hpp"
 
 namespace eventloop {
 
@@ -31,11 +31,14 @@ class ReadLinesEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
+  void wind_down() override { keep_loop_alive(false); }  // It goes on, but is not waited for.
 
-  void deliver(detail::LineBuffer& lines);
+  void hand_over(std::string_view line);
+  Next fail(const std::system_error& error);
 
   std::string path_;
   std::optional<detail::FileReader> file_;
+  std::shared_ptr<detail::InputBuffer> input_;
   Result<std::size_t> count_{0};
   LineCallback on_line_;
   Callback callback_;

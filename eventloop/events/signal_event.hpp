@@ -10,6 +10,7 @@
 #include <functional>
 
 #include "eventloop/core/event.hpp"
+#include "eventloop/system/signals.hpp"
 
 namespace eventloop {
 
@@ -17,20 +18,19 @@ class SignalEvent : public Event {
  public:
   SignalEvent(int signal, std::function<void()> callback);
 
-  std::string describe() const override;
+  // For the supervisor and the daemon: all the signals that a listener has, through one descriptor.
+  SignalEvent(std::shared_ptr<detail::SignalListener> listener, std::function<void(int)> callback);
+
+  std::string describe() const override { return name_; }
 
  private:
   Next start() override;
   Next tick() override;
   void cleanup() noexcept override;
 
-  int signal_;
-  Fd wake_up_;  // An eventfd: a counter that the handler adds to, readable while it is not zero.
-  std::function<void()> callback_;
+  std::shared_ptr<detail::SignalListener> listener_;
+  std::string name_ = "watch signals";
+  std::function<void(int)> callback_;
 };
-
-namespace detail {
-void require_watchable(int signal);  // Throws std::invalid_argument for SIGKILL, a fault and such.
-}
 
 }  // namespace eventloop

@@ -26,6 +26,7 @@ class TimerEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
+  void wind_down() override { keep_loop_alive(false); }  // It goes on, but is not waited for.
 
   bool restarted_ = false;  // Since the loop was last told the deadline.
   Duration delay_;

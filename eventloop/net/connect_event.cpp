@@ -1,81 +1,27 @@
 #include "eventloop/net/connect_event.hpp"
 
-#include <netdb.h>
-#include <unistd.h>
-
-#include <array>
-#include <cstdio>
-#include <sstream>
-
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/support/callback.hpp"
 
 namespace eventloop {
-namespace {
 
 using namespace std::chrono_literals;
 
-class LookupCategory : public std::error_category {
-  const char* name() const noexcept override { return "lookup"; }
-  std::string message(int /*code*/) const override { return "the host cannot be found"; }
-};
+Next ConnectEvent::tick() { return needs_lookup_ ? while_looking_up() : while_connecting(); }
 
-// Runs in a Fork: getaddrinfo() can wait for seconds, and has no form that does not.
-void print_addresses_of(const std::string& host) {
-  addrinfo hints{};
-  hints.ai_socktype = SOCK_STREAM;
-  addrinfo* found = nullptr;
-  const int error = ::getaddrinfo(host.c_str(), nullptr, &hints, &found);
-  if (error != 0) throw std::runtime_error(::gai_strerror(error));
-  for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
-    std::array<char, NI_MAXHOST> text{};
-    ::getnameinfo(each->ai_addr, each->ai_addrlen, text.data(), text.size(), nullptr, 0,
-                  NI_NUMERICHOST);
-    ::dprintf(STDOUT_FILENO, "%s\n", text.data());  // The program may have redirected std::cout.
-  }
-  ::freeaddrinfo(found);
-}
-
-}  // namespace
-
-std::error_code ConnectEvent::unknown_host() {
-  static const LookupCategory category;
-  return {1, category};
-}
-
-ConnectEvent::ConnectEvent(Address address, Delay timeout, Callback callback,
-                           std::optional<Delay> lookup_timeout)
-    : address_(std::move(address)),
-      timeout_(timeout),
-      lookup_timeout_(lookup_timeout.value_or(timeout)),
-      callback_(detail::required(std::move(callback))) {}
-
-Next ConnectEvent::start() {
-  if (const std::optional<detail::Endpoint> endpoint = detail::Endpoint::of(address_)) {
-    endpoints_.push_back(*endpoint);
-  } else {
-    look_up_name();
-  }
-  return Next::again();
-}
-
-Next ConnectEvent::tick() {
-  if (lookup_) {
-    if (loop().now() < deadline_) return Next::at(deadline_);
-    note_unknown_host("timed out");
-    return Next::done();
-  }
+// Each address is tried in turn, until one works.
+Next ConnectEvent::while_connecting() {
   for (; !endpoints_.empty(); endpoints_.pop_front()) {
     int error = connect();
     if (error == 0 || error == EISCONN) break;
     if (error == EINPROGRESS || error == EALREADY || error == EAGAIN) {
       const TimePoint now = loop().now();
-      // EAGAIN: a Unix socket's queue of newcomers is full, and nothing tells us when it has room.
+      // EAGAIN: a Unix socket's queue of clients is full, and nothing tells us when it has room.
       const Next progress = error == EAGAIN ? Next::at(now + 10ms) : Next::when_writable(socket_);
       if (now < deadline_) return progress | Next::at(deadline_);
       error = ETIMEDOUT;
     }
-    error_.emplace(error, std::generic_category(), describe());
+    note_failure(error);
     socket_.close();
   }
   return Next::done();
@@ -92,41 +38,73 @@ int ConnectEvent::connect() {
   return ::connect(socket_.get(), endpoint.get(), endpoint.size()) == 0 ? 0 : errno;
 }
 
-void ConnectEvent::look_up_name() {
+// That this machine has no IPv6, say, must not hide that the address before refused us.
+void ConnectEvent::note_failure(int error) {
+  const bool was_unusable = error == EAFNOSUPPORT || error == EADDRNOTAVAIL || error == ENETUNREACH;
+  if (!error_ || !was_unusable) error_.emplace(error, std::generic_category(), describe());
+}
+
+Next ConnectEvent::while_looking_up() {
+  const TimePoint now = loop().now();
+  if (!lookup_) lookup_ = detail::Lookup::of(address_.host, loop(), shared_from_this());
+  if (!lookup_ || !lookup_->hosts()) {
+    if (now < deadline_) return Next::at(lookup_ ? deadline_ : now + 10ms);
+    error_.emplace(ETIMEDOUT, std::generic_category(), "look up " + address_.host + " (timed out)");
+    return Next::done();
+  }
+  const detail::Lookup::Hosts& hosts = *lookup_->hosts();
+  if (!hosts) {
+    error_ = hosts.error();
+    return Next::done();
+  }
+  for (const std::string& host : hosts.value()) add_endpoint(host);
+  needs_lookup_ = false;
+  return while_connecting();
+}
+
+void ConnectEvent::add_endpoint(const std::string& numeric_host) {
+  const auto endpoint = detail::Endpoint::of({numeric_host, address_.port, address_.unix_socket});
+  if (endpoint) endpoints_.push_back(*endpoint);
+}
+
+// ---- The rest of an event's life.
+
+ConnectEvent::ConnectEvent(Address address, Delay timeout, Callback callback,
+                           std::optional<Delay> lookup_timeout)
+    : address_(std::move(address)),
+      timeout_(timeout),
+      lookup_timeout_(lookup_timeout.value_or(timeout)),
+      callback_(detail::required(std::move(callback))) {}
+
+Next ConnectEvent::start() {
+  const bool is_localhost = address_.host == "localhost" && address_.unix_socket.empty();
+  add_endpoint(is_localhost ? "127.0.0.1" : address_.host);
+  if (is_localhost) add_endpoint("::1");
+  needs_lookup_ = endpoints_.empty();
   deadline_ = detail::after(loop().now(), lookup_timeout_);
-  lookup_ = loop().add<ProcessEvent>(
-      Fork{[this] { print_addresses_of(address_.host); }},
-      [this](const Result<ProcessOutput>& lookup) { note_endpoints(lookup); });
-  lookup_->keep_loop_alive(false);
+  return Next::again();
 }
 
-void ConnectEvent::note_endpoints(const Result<ProcessOutput>& lookup) {
-  lookup_ = nullptr;
+bool ConnectEvent::cut_off() {
+  error_ = detail::cut_off_error(describe());
+  needs_lookup_ = false;
+  endpoints_.clear();
+  socket_.close();
   wake();
-  if (!lookup) {
-    error_ = detail::in_context("look up " + address_.host, lookup.error());
-    return;
-  }
-  note_unknown_host(lookup.value().status.exception_text);
-  std::istringstream lines{lookup.value().out};
-  for (std::string host; lines >> host;) {
-    const std::optional<detail::Endpoint> endpoint = detail::Endpoint::of({host, address_.port});
-    if (endpoint) endpoints_.push_back(*endpoint);
-  }
-}
-
-void ConnectEvent::note_unknown_host(const std::string& why) {
-  error_.emplace(unknown_host(), "look up " + address_.host + " (" + why + ')');
+  return true;
 }
 
 void ConnectEvent::trigger() {
-  callback_(socket_.is_open() ? Result<Fd>{std::move(socket_)} : *error_);
+  if (socket_.is_open()) return callback_(std::move(socket_));
+  callback_(error_.value_or(std::system_error(unknown_host(), describe())));
 }
 
 void ConnectEvent::cleanup() noexcept {
-  if (lookup_) lookup_->cancel();
+  lookup_ = nullptr;
   socket_.close();
   callback_ = nullptr;
 }
+
+std::error_code ConnectEvent::unknown_host() { return detail::Lookup::unknown_host(); }
 
 }  // namespace eventloop

@@ -11,13 +11,13 @@
 #include <list>
 #include <optional>
 
-#include "eventloop/net/detail/endpoint.hpp"
-#include "eventloop/process/process_event.hpp"
+#include "eventloop/net/endpoint.hpp"
+#include "eventloop/net/lookup.hpp"
 #include "eventloop/support/delay.hpp"
 
 namespace eventloop {
 
-class ConnectEvent : public Event {
+class ConnectEvent : public Event, public std::enable_shared_from_this<ConnectEvent> {
  public:
   using Callback = std::function<void(Result<Fd>)>;
 
@@ -25,7 +25,7 @@ class ConnectEvent : public Event {
   ConnectEvent(Address address, Delay timeout, Callback callback,
                std::optional<Delay> lookup_timeout = std::nullopt);
 
-  // The code of the error when the look-up fails. Other errors have the system's codes.
+  // The code of the error when a name has no address. Other errors have the system's codes.
   static std::error_code unknown_host();
 
   std::string describe() const override { return "connect to " + to_string(address_); }
@@ -35,21 +35,24 @@ class ConnectEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
-  void wind_down() override {}  // It has been begun, and its timeout bounds it.
+  void wind_down() override {}  // It goes on as usual.
+  bool cut_off() override;
 
-  void look_up_name();
-  void note_endpoints(const Result<ProcessOutput>& lookup);
-  void note_unknown_host(const std::string& why);
+  Next while_looking_up();
+  Next while_connecting();
+  void add_endpoint(const std::string& numeric_host);
+  void note_failure(int error);
   int connect();
 
   Address address_;
   Duration timeout_;
   Duration lookup_timeout_;
-  std::shared_ptr<ProcessEvent> lookup_;
+  bool needs_lookup_ = false;
+  std::shared_ptr<detail::Lookup> lookup_;
   std::list<detail::Endpoint> endpoints_;  // The first is the one being tried.
   Fd socket_;
   TimePoint deadline_;
-  std::optional<std::system_error> error_;  // From the last try.
+  std::optional<std::system_error> error_;
   Callback callback_;
 };
 

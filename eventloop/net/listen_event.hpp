@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/net/detail/socket_file.hpp"
+#include "eventloop/net/socket_file.hpp"
 #include "eventloop/support/result.hpp"
 
 namespace eventloop {
@@ -23,6 +23,9 @@ class ListenEvent : public Event {
   // The host is numeric, or "localhost".
   ListenEvent(Address address, std::function<void(Fd)> on_connection, Callback callback = {});
 
+  // On a socket that is listening already, such as one that systemd has passed to the program.
+  ListenEvent(Fd listening, std::function<void(Fd)> on_connection, Callback callback = {});
+
   // With the port that the kernel chose, as soon as add() has returned.
   const Address& address() const { return address_; }
 
@@ -33,13 +36,18 @@ class ListenEvent : public Event {
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
+  void wind_down() override;
+  bool cut_off() override;
 
-  void listen(const detail::Endpoint& endpoint);
+  Result<void> listen();
+  Next accept_some();
   Next pause(const std::system_error& error);
 
   Address address_;
   Fd socket_;
   std::optional<detail::SocketFile> file_;
+  bool was_passed_in_ = false;
+  std::optional<int> accepts_left_;  // Once the loop is winding down.
   bool has_warned_ = false;
   Result<void> result_;
   std::function<void(Fd)> on_connection_;

@@ -27,6 +27,11 @@ struct Command {
   Redirect out = Redirect::collect();
   Redirect err = Redirect::collect();
   Duration linger = std::chrono::seconds{5};  // After its exit, for its helpers to finish.
+  Redirect in = Redirect::collect();          // Any other takes the place of `input`.
 };
+
+namespace detail {
+void check(const Command& command);  // Throws std::invalid_argument if no system could run it.
+}
 
 }  // namespace eventloop

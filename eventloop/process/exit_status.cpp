@@ -1,6 +1,6 @@
 #include "eventloop/process/exit_status.hpp"
 
-#include "eventloop/events/detail/signals.hpp"
+#include "eventloop/system/signals.hpp"
 
 namespace eventloop {
 

@@ -9,13 +9,12 @@
 // returns into the parent's code. It loses our close-on-exec descriptors, and our other threads.
 #pragma once
 
-#include <sys/types.h>
-
 #include <concepts>
 #include <functional>
 #include <map>
 
 #include "eventloop/core/fd.hpp"
+#include "eventloop/system/file_id.hpp"
 
 namespace eventloop {
 
@@ -51,15 +50,14 @@ class Fork {
   bool takes_stop_flag() const { return takes_stop_flag_; }
   void check_shared() const;  // Throws std::system_error if one has been closed since.
 
-  // In a new child whose signals are all blocked. The text of an exception goes to `report`.
-  [[noreturn]] void run_in_child(int descriptor_table_size, const Fd& report) const;
+  // Both for a new child, whose signals are all blocked. `report` is its pipe to the parent.
+  void give_up_descriptors(int table_size, const Fd& report) const;
+  [[noreturn]] void run_in_child(const Fd& report) const;  // The text of an exception goes there.
 
  private:
-  void give_up_descriptors(int table_size, const Fd& report) const;
-
   std::function<void(const StopFlag&)> function_;
   bool takes_stop_flag_;
-  std::map<int, std::pair<dev_t, ino_t>> shared_;  // Each number, and the file that it stood for.
+  std::map<int, detail::FileId> shared_;  // Each number, and the file that it stood for.
 };
 
 }  // namespace eventloop

@@ -5,22 +5,19 @@
 //   });
 //
 // The Result fails when the child could not start, or over 1 GiB had to be held for it. A non-zero
-// exit is a value: check status.ok(). The child's process group ends with this event.
+// exit is a value: check status.ok(). After a cancel(), cleanup() kills the child's whole process
+// group, and sleeps for the moment that it takes to die.
 #pragma once
 
 #include <functional>
 
 #include "eventloop/core/event.hpp"
-#include "eventloop/events/detail/writer.hpp"
-#include "eventloop/process/detail/child.hpp"
-#include "eventloop/support/collector.hpp"
+#include "eventloop/process/child.hpp"
+#include "eventloop/process/child_input.hpp"
+#include "eventloop/process/child_output.hpp"
 #include "eventloop/support/delay.hpp"
-#include "eventloop/support/line_buffer.hpp"
-#include "eventloop/support/result.hpp"
 
 namespace eventloop {
-
-enum class Stream { Out, Err };
 
 struct ProcessOutput {
   ExitStatus status{};
@@ -41,9 +38,9 @@ class ProcessEvent : public Event {
   explicit ProcessEvent(Program program, Callback callback = nullptr);
 
   // Instead of collecting the output, hand it over as it comes: by line, without the line ending
-  // and in pieces if over 64 MiB, or as raw bytes. Call one of these, once, straight after add().
-  void on_line(TextCallback callback) { stream_to(std::move(callback), Delivery::Lines); }
-  void on_bytes(TextCallback callback) { stream_to(std::move(callback), Delivery::Bytes); }
+  // and in parts if over 64 MiB, or as raw bytes. Call one of these, once, straight after add().
+  void on_line(TextCallback callback) { output_.send_to(std::move(callback), Delivery::Lines); }
+  void on_bytes(TextCallback callback) { output_.send_to(std::move(callback), Delivery::Bytes); }
 
   // For a reader that cannot keep up. While paused a pipe fills, and then the child waits. What
   // is in the pipe when the child ends is still handed over.
@@ -55,14 +52,15 @@ class ProcessEvent : public Event {
   void close_input();  // End of file, after what has been written.
 
   // Input that has not gone into the child's pipe, or never will because the child has closed it.
-  std::size_t unsent() const { return input_.unsent() + refused_input_; }
+  std::size_t unsent() const { return input_.unsent(); }
   void on_drain(std::function<void()> callback);  // Each time that unsent() falls to 0.
 
   // Sends SIGTERM to the child's group, and SIGKILL after the grace. The callback still runs.
   // A second call can only shorten the grace.
   void stop(Delay grace = std::chrono::seconds{5});
   void stop_after(Delay timeout);  // From now, in place of any earlier one. It sets timed_out.
-  bool stopping() const { return state_ == State::Stopping || state_ == State::Killed; }
+  bool stopping() const { return state_ != State::Running && state_ != State::Lingering; }
+  void cancel_now();  // cancel(), but the child is dead and reaped before this returns.
 
   // False when there is no child, or the kernel refused.
   bool send_signal(int signal);  // To the child alone.
@@ -74,65 +72,52 @@ class ProcessEvent : public Event {
   std::string describe() const override { return name_; }
 
  private:
-  // It is over once the child has exited and its output has ended, in whichever state.
+  // In any state, the event is done as soon as is_over(). Most children never leave the first.
   //
-  //            it exits               the linger is up              the grace is up
-  //   Running ---------->  Lingering ------------------>  Stopping ----------------->  Killed
-  //      |                                                   ^
-  //      +--------------------- stop() ----------------------+
-  enum class State { Running, Lingering, Stopping, Killed };
-  enum class Delivery { Collect, Lines, Bytes };
-
-  struct Channel {  // One of the child's two outputs.
-    Fd pipe;
-    bool paused = false;
-    detail::LineBuffer lines;
-    detail::Collector collected;
-  };
+  //            it exits, and               the linger is up:             the grace is up:
+  //            leaves helpers              SIGTERM to the group          SIGKILL to the group
+  //   Running ---------------> Lingering ---------------------> Stopping --------------------->
+  //   Killed
+  //    |  |                                                      ^   ^
+  //    |  +--------------- stop(): SIGTERM to the group ---------+   | it exits, and leaves helpers
+  //    +-- stop() of a Fork with a StopFlag: SIGTERM to it alone --> Asked
+  enum class State { Running, Lingering, Asked, Stopping, Killed };
+  using Delivery = detail::ChildOutput::Delivery;
 
   Next start() override;
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
-  void wind_down() override;
+  void wind_down() override { stop(forever); }  // The loop holds the deadline.
+  bool cut_off() override;
 
-  bool is_over();
-  bool output_has_ended();
+  bool is_over() const;
+  Next while_running();
+  Next while_lingering();
+  Next while_asked();
+  Next while_stopping();
+  Next when_anything_happens();
+  Next finish();
+  void serve_pipes();
+  void terminate_group();
   void kill();
-  Next waits();
-  void finish();
-  Next join_output();
-  void write_input();
-  void report_drain();
-  std::size_t read_output(Stream stream);
-  void deliver(Stream stream, std::string_view bytes);
-  void stream_to(TextCallback callback, Delivery delivery);
-  Channel& channel(Stream stream) { return stream == Stream::Out ? out_ : err_; }
-  bool is_paused() const { return out_.paused || err_.paused; }
+  void note(const Result<void>& outcome);
 
   Program program_;
   std::string name_ = "fork";
   std::optional<detail::Child> child_;
+  detail::ChildInput input_;
+  detail::ChildOutput output_{*this};
+
   State state_ = State::Running;
-  TimePoint deadline_ = detail::never;  // Of the linger or of the grace, by state.
-  TimePoint timeout_ = detail::never;
-  TimePoint paused_since_{};
-  Duration linger_ = Command{}.linger;
+  TimePoint timeout_ = detail::never;  // Set by stop_after().
+  TimePoint end_of_grace_ = detail::never;
+  Duration linger_left_ = Command{}.linger;
+  TimePoint linger_counted_to_;
 
-  detail::Writer input_;
-  std::size_t refused_input_ = 0;
-  bool more_input_may_come_ = false;
-  bool drain_is_awaited_ = false;
+  ProcessOutput result_;
+  std::optional<std::system_error> error_;  // Empty while all is well.
   std::function<void()> on_drain_;
-
-  Delivery delivery_ = Delivery::Collect;
-  bool writes_elsewhere_ = false;  // To a file or our own streams, where we cannot see the end.
-  Channel out_;
-  Channel err_;
-  TextCallback on_text_;
-
-  ProcessOutput output_;
-  Result<void> outcome_;
   Callback callback_;
 };
 

@@ -1,20 +1,22 @@
 // Keeps a set of named child processes running, and stops them in good order. It is an ordinary
-// Event, made of ProcessEvents, and is done when no worker is running or due to restart.
+// Event, made of one Worker for each, and is done when no worker is running or due to restart.
 //
 //   loop.add<SupervisorEvent>(SupervisorOptions{
 //       .workers = {{"web", Command{{"./web"}}, Restart::always(1s)},
 //                   {"mail", Fork{send_mail}, Restart::backoff()}}});
 //   loop.run();  // Until Ctrl-C.
+//
+// After a cancel(), cleanup() sleeps for up to a second if our stdout has not taken all their
+// lines.
 #pragma once
 
 #include <map>
 #include <vector>
 
-#include "eventloop/process/detail/forwarder.hpp"
-#include "eventloop/process/detail/kept_output.hpp"
-#include "eventloop/process/detail/terminal_signals.hpp"
-#include "eventloop/process/process_event.hpp"
-#include "eventloop/process/restart.hpp"
+#include "eventloop/process/forwarder.hpp"
+#include "eventloop/process/kept_output.hpp"
+#include "eventloop/process/terminal_signals.hpp"
+#include "eventloop/process/worker.hpp"
 
 namespace eventloop {
 
@@ -24,11 +26,7 @@ enum class Output {
 };
 
 struct SupervisorOptions {
-  struct Worker {
-    std::string name;
-    Program program;
-    Restart restart = Restart::on_failure();
-  };
+  using Worker = WorkerPlan;  // {name, program, restart}
 
   std::vector<Worker> workers{};             // They start in this order.
   Duration grace = std::chrono::seconds{5};  // From SIGTERM to SIGKILL.
@@ -44,15 +42,7 @@ struct SupervisorOptions {
   std::function<void(const std::string& name, const std::string& text)> on_announce{};
 };
 
-struct WorkerStatus {
-  std::string name{};
-  std::optional<pid_t> pid{};  // Empty while it is down.
-  TimePoint since{};           // When it came up, or went down.
-  int restarts = 0;
-  std::optional<ExitStatus> last_exit{};
-};
-
-class SupervisorEvent : public Event {
+class SupervisorEvent : public Event, private detail::Worker::Owner {
  public:
   using LastExits = std::map<std::string, ExitStatus>;
   using Callback = std::function<void(Result<LastExits>)>;
@@ -68,7 +58,7 @@ class SupervisorEvent : public Event {
 
   // Any callback may call these. A name that is unknown, or taken, throws std::invalid_argument.
   // Once the supervisor is stopping or over they start nothing, and answer false.
-  bool add_worker(SupervisorOptions::Worker plan);
+  bool add_worker(WorkerPlan plan);
   bool restart_worker(const std::string& name);  // Stops it, and then starts it at once.
   void remove_worker(const std::string& name);   // Stops it with the grace, and forgets it.
 
@@ -84,76 +74,57 @@ class SupervisorEvent : public Event {
   std::string describe() const override { return "supervisor"; }
 
  private:
-  //           launch()              note_exit()           handle_exit()
-  //   Due  ------------->  Running  ------------>  Exited  ------------>  Finished
-  //    ^                                             |                       |
-  //    +------------------ the policy's delay -------+--- restart_worker() --+
-  enum class State { Due, Running, Exited, Finished };
+  using Worker = detail::Worker;
 
-  // The state says what is. This says what is wanted when the run is over.
-  enum class Wish { FollowPolicy, Restart, Stop };
+  // A worker that the user knows by name. It stays listed when it has finished.
+  struct Entry {
+    WorkerStatus status() const {
+      return worker ? worker->status() : WorkerStatus{.name = plan.name, .since = added_at};
+    }
 
-  struct Worker {
-    SupervisorOptions::Worker plan;
+    WorkerPlan plan;
     std::size_t order;  // 0 for the first one added, and so on.
-    State state = State::Finished;
-    Wish wish = Wish::FollowPolicy;
-    TimePoint time{};  // When it is due, was launched or was seen to exit, by state.
-    std::shared_ptr<ProcessEvent> process{};
-    std::map<Stream, detail::LineBuffer> lines{};
-    WorkerExit exit{};  // Of its last run.
-    WorkerStatus status{};
+    TimePoint added_at;
+    std::shared_ptr<Worker> worker{};  // The last to have been set to work on it.
   };
-  using WorkerPtr = std::shared_ptr<Worker>;  // A callback may remove the one that we are at.
 
   Next start() override;
   Next tick() override;
   void trigger() override;
   void cleanup() noexcept override;
-  void wind_down() override;
+  void wind_down() override { stop(); }
+  bool cut_off() override;
 
+  bool may_launch(const Worker& worker) const override;
+  void on_launch(const Worker& worker, const std::shared_ptr<ProcessEvent>& process) override;
+  void on_exit(const Worker& worker, const WorkerExit& exit) override;
+  void on_end(const Worker& worker) override;
+
+  Entry& enlist(WorkerPlan plan);
+  void set_to_work(Entry& entry);
+  void require_listed(const std::string& name) const;
   void watch_signals();
-  std::vector<WorkerPtr> whose_turn_it_is() const;
-  void advance(const WorkerPtr& worker);
-  void enter(const WorkerPtr& worker, State state, TimePoint time);
-  void launch_if_due(const WorkerPtr& worker);
-  void note_exit(const WorkerPtr& worker, const Result<ProcessOutput>& result);
-  void end_run(const WorkerPtr& worker);
-  void handle_exit(const WorkerPtr& worker);
   void announce(const WorkerExit& exit);
-  void note_output(const WorkerPtr& worker, Stream stream, std::string_view bytes);
-  void pass_on_lines(Worker& worker, Stream stream);
-  void flush();
-  Next finish_output();
-
-  WorkerPtr enlist(SupervisorOptions::Worker plan);
-  WorkerPtr find(const std::string& name) const;
-  void start_afresh(const WorkerPtr& worker);
-  void retire(const WorkerPtr& worker);
   void fail(const std::system_error& error);
-  bool has_work() const { return !running_.empty() || !agenda_.empty(); }
   detail::KeptOutput& kept();
   std::string take_bytes(const std::string& name, Stream stream);
 
   SupervisorOptions options_;
-  std::map<std::string, WorkerPtr> workers_;
-  std::map<std::string, WorkerPtr> running_;  // With those that are removed but have not ended.
-  // Those that are Due or Exited, by time and order. A tick looks at no others, however many.
-  std::map<std::pair<TimePoint, std::size_t>, WorkerPtr> agenda_;
+  std::map<std::string, Entry> listed_;
   std::size_t added_ = 0;
-  std::string last_to_exit_;
+  // Those that have not finished. One that was removed may still be ending when its name is given
+  // to another. Of two with one name, the older comes first.
+  std::multimap<std::string, std::shared_ptr<Worker>> at_work_;
 
-  bool start_failed_ = false;
   bool stopping_ = false;
-  TimePoint end_of_grace_ = detail::never;
-  Duration patience_ = std::chrono::seconds{1};  // After the grace, with a reader that stalls.
-
-  detail::TerminalSignals signals_;
-  detail::Forwarder forwarder_;
-  detail::KeptOutput kept_;
-  std::vector<std::pair<WorkerPtr, Stream>> heard_;  // Who has printed since the last tick.
-  Result<void> outcome_;
+  const Worker* could_not_start_ = nullptr;  // One of the first launches, which are fatal.
+  std::optional<std::system_error> error_;   // Empty while all is well.
   Callback callback_;
+
+  // A first reading can skip these three.
+  detail::TerminalSignals signals_;
+  detail::Forwarder forwarder_{*this};
+  detail::KeptOutput kept_{*this};
 };
 
 }  // namespace eventloop

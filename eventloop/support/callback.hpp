@@ -26,6 +26,14 @@ void deliver(const std::function<void(Result<T>)>& callback, Result<T>&& result)
   if (!result) throw std::system_error(result.error());
 }
 
+// A callback may replace itself. So it runs from a local, or it would be destroyed in mid-call.
+template <class Function, class... Args>
+void call_replaceable(Function& callback, Args... args) {
+  Function running = std::exchange(callback, nullptr);
+  if (running) running(args...);
+  if (!callback) callback = std::move(running);
+}
+
 // Empties a buffer and frees its memory, which assigning an empty one would not. The pointer from
 // add() may be kept for ever, so cleanup() cannot leave this to the destructor.
 template <class Buffer>

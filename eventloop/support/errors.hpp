@@ -1,7 +1,7 @@
 // Errors that several events give, and the limits behind them. The limits are there so that an
 // endless source ends in a message and not in a machine that swaps.
 //
-//   if (text.size() + piece.size() > max_collected) {
+//   if (text.size() + chunk.size() > max_collected) {
 //     throw too_much_to_collect("read /dev/zero", "use a ReadLinesEvent");
 //   }
 #pragma once
@@ -13,7 +13,7 @@
 
 namespace eventloop::detail {
 
-inline constexpr std::size_t max_piece = std::size_t{64} << 10U;     // Read at once: 64 KiB.
+inline constexpr std::size_t max_chunk = std::size_t{64} << 10U;     // Read at once: 64 KiB.
 inline constexpr std::size_t max_line = std::size_t{64} << 20U;      // 64 MiB.
 inline constexpr std::size_t max_collected = std::size_t{1} << 30U;  // 1 GiB.
 
@@ -28,6 +28,11 @@ inline std::system_error errno_error(std::string_view call, std::string_view sub
 inline std::system_error too_much_to_collect(const std::string& what, const std::string& instead) {
   return {std::make_error_code(std::errc::file_too_large),
           what + ": over the limit of 1 GiB held in memory (" + instead + ")"};
+}
+
+inline std::system_error too_long_a_line(const std::string& which) {
+  return {std::make_error_code(std::errc::value_too_large),
+          "read " + which + " is over the limit of 64 MiB"};
 }
 
 // For work that a wind-down did not wait for any longer.

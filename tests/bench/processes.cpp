@@ -7,14 +7,14 @@
 
 #include <eventloop/eventloop.hpp>
 
-#include "eventloop/process/detail/pipe.hpp"
+#include "eventloop/system/pipe.hpp"
 #include "tests/bench/workload.hpp"
 
 namespace {
 
 using namespace bench;
 using namespace eventloop;
-using detail::make_pipe;
+using make_pipe;
 
 const Command hello{{"/bin/echo", "hello"}};
 Command zeros(Size kb) {
@@ -64,8 +64,8 @@ struct BareChild {
     return text.size();
   }
 
-  detail::Pipe out = make_pipe();
-  detail::Pipe err = make_pipe();
+  Pipe out = make_pipe();
+  Pipe err = make_pipe();
   pid_t pid = 0;
 };
 
@@ -85,7 +85,7 @@ Size fork_functions(Size size) {
 Size bare_fork(Size size) {
   Size bytes = 0;
   for (Size i = 0; i < size; ++i) {
-    const detail::Pipe out = make_pipe();
+    const Pipe out = make_pipe();
     const pid_t pid = ::fork();
     if (pid == 0) ::_exit(::write(out.write_end.get(), "hello\n", 6) == 6 ? 0 : 1);
     ::waitpid(pid, nullptr, 0);
@@ -107,7 +107,7 @@ Size conversation(Size size) {
 }
 
 Size bare_conversation(Size size) {
-  const detail::Pipe in = make_pipe();
+  const Pipe in = make_pipe();
   const BareChild cat{Command{{"/bin/cat"}}, in.read_end.get()};
   std::array<char, 6> answer{};
   for (Size i = 0; i < size; ++i) {

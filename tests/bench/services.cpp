@@ -4,7 +4,7 @@
 
 #include <eventloop/daemon/daemon.hpp>
 
-#include "eventloop/process/detail/pipe.hpp"
+#include "eventloop/system/pipe.hpp"
 #include "tests/bench/workload.hpp"
 
 namespace {
@@ -66,7 +66,7 @@ Size worker_lines(Size size) {
 
 // Reads a pipe to its end in a process of its own, and gives the end to write to.
 Fd start_reader(bool slow) {
-  detail::Pipe pipe = detail::make_pipe();
+  Pipe pipe = make_pipe();
   if (::fork() != 0) return std::move(pipe.write_end);
   pipe.write_end.close();
   std::vector<char> buffer(slow ? 4096 : 65536);

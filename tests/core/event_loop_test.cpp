@@ -154,35 +154,6 @@ TEST(Quit, BeforehandEndsOnlyTheNextRun) {  // Rule 10.
   EXPECT_EQ(event->ticks, 1);
 }
 
-TEST(WindDown, CancelsWhatKeepsTheLoopAliveAndLeavesTheBackground) {
-  EventLoop loop{Time::Virtual};
-  const auto repeating = loop.add<IntervalEvent>(1s, [] { ADD_FAILURE(); });
-  const auto signal = loop.add<SignalEvent>(SIGUSR1, [] {});
-  loop.wind_down();
-  loop.run();
-  EXPECT_FALSE(repeating->active());
-  EXPECT_TRUE(signal->active());
-}
-
-TEST(WindDown, TellsAnEventOnceAndLetsItFinish) {
-  struct Polite : Probe {
-    using Probe::Probe;
-    void wind_down() override {
-      ++times_told;
-      add<TimerEvent>(2s, [this] { wake(); })->keep_loop_alive(false);
-    }
-    int times_told = 0;
-  };
-  EventLoop loop{Time::Virtual};
-  const auto event = loop.add<Polite>(Steps{.start = [](Event&) { return Next::when_woken(); }});
-  loop.wind_down();
-  loop.wind_down();
-  loop.run();
-  EXPECT_EQ(event->times_told, 1);
-  EXPECT_EQ(event->triggers, 1);
-  EXPECT_EQ(elapsed(loop), 2s);
-}
-
 TEST(Nesting, FreezesTheOuterLoop) {  // Rule 9.
   EventLoop outer{Time::Virtual};
   Log log;

@@ -155,11 +155,11 @@ TEST_F(InProcess, ASecondSignalSkipsTheGrace) {
          }});
   };
   daemon.set_task_grace(1h).on_shutdown([] { std::raise(SIGINT); });
-  EXPECT_EQ(run_steps({[] { std::raise(SIGINT); }}), 0);
+  EXPECT_EQ(run_steps({[] { std::raise(SIGINT); }}), 1);
   EXPECT_THAT(signals, ElementsAre(SIGKILL, SIGKILL));
-  EXPECT_THAT(
-      messages(),
-      UnorderedElementsAre("cut off: fork", "worker w stopped: killed by SIGKILL after the grace"));
+  EXPECT_THAT(messages(),
+              UnorderedElementsAre("error: cut off: fork", "error: cut off: supervisor",
+                                   "worker w stopped: killed by SIGKILL after the grace"));
 }
 
 TEST_F(InProcess, AWorkersFailureIsLogged) {

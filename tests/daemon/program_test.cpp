@@ -2,7 +2,7 @@
 
 #include <sys/file.h>
 
-#include <eventloop/events/detail/signals.hpp>
+#include <eventloop/system/signal_mask.hpp>
 
 #include "tests/support/test.hpp"
 
@@ -212,6 +212,12 @@ TEST_F(RealDaemon, ItTakesOverThePidAndTheLockFromAnOlderBuild) {
   });
   EXPECT_THAT(entries_with("heard HUP"), SizeIs(1));
   EXPECT_FALSE(std::filesystem::exists(pid_path));
+}
+
+TEST_F(RealDaemon, ARestartAtTheLimitOnDescriptorsKeepsThoseThatItWasGiven) {
+  run_it_until(script("ulimit -n 64; exec \"$0\" restart hoard 7</dev/null"),
+               [&] { return has_started(3); });
+  EXPECT_THAT(entries_with("error"), IsEmpty());
 }
 
 }  // namespace

@@ -97,4 +97,54 @@ TEST_F(Shutdown, WorkersKeepTheirOwnGraceWhenItIsLonger) {
   EXPECT_THAT(messages(), ElementsAre("worker leaving"));
 }
 
+// A daemon with one client, whose socket the test holds.
+struct ShutdownWithAClient : InProcess {
+  ShutdownWithAClient() {
+    daemon.when_initializing = [this] {
+      stream = add<StreamEvent>(std::move(sockets.first), [](const Result<void>&) {});
+      stream->on_line([this](std::string_view) { on_request(); });
+    };
+  }
+
+  std::pair<Fd, Fd> sockets = make_socket_pair();
+  Fd& client = sockets.second;
+  std::shared_ptr<StreamEvent> stream;
+  std::function<void()> on_request;
+};
+
+TEST_F(ShutdownWithAClient, AnAnswerFromATaskIsStillSent) {
+  put(client, "work\n");
+  daemon.when_executing = [] {};
+  on_request = [&] {
+    daemon.start_task(Fork{[](const StopFlag&) { std::this_thread::sleep_for(30ms); }},
+                      [&](const auto&) {
+                        stream->write("done");
+                        stream->close();
+                      });
+    std::raise(SIGTERM);
+  };
+  EXPECT_EQ(daemon.set_task_grace(1h).run(), 0);
+  EXPECT_EQ(detail::read_what_is_there(client), "done");
+}
+
+TEST_F(ShutdownWithAClient, OneThatIsSilentIsNoError) {
+  EXPECT_EQ(daemon.set_task_grace(10ms).run(), 0);
+  EXPECT_THAT(messages(), IsEmpty());
+}
+
+TEST_F(ShutdownWithAClient, BytesThatItNeverTookMakeTheCodeOneThoughTheCallbackIgnoresThem) {
+  daemon.on_shutdown([&] { stream->write(random_bytes(5'000'000)); });
+  EXPECT_EQ(daemon.set_task_grace(10ms).run(), 1);
+  EXPECT_THAT(messages(), ElementsAre(StartsWith("error: cut off: stream")));
+}
+
+TEST_F(Shutdown, ATaskThatHadToBeKilledMakesTheCodeOne) {
+  daemon.on_shutdown([&] {
+    daemon.start_task(Fork{[](const StopFlag&) { std::this_thread::sleep_for(1h); }},
+                      [](const auto&) {});
+  });
+  isolated([&] { EXPECT_EQ(daemon.set_task_grace(10ms).run(), 1); });
+  EXPECT_THAT(messages(), ElementsAre("error: cut off: fork"));
+}
+
 }  // namespace

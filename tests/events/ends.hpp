@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "eventloop/events/detail/piece.hpp"
+#include "eventloop/system/chunk.hpp"
 #include "tests/support/test.hpp"
 
 struct Ends {
@@ -19,9 +19,8 @@ inline Ends pipe_ends() {
 }
 
 inline Ends socket_ends() {
-  std::array<int, 2> ends{};
-  ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-  return {Fd{ends[0]}, Fd{ends[1]}};
+  auto [ours, theirs] = make_socket_pair();
+  return {std::move(ours), std::move(theirs)};
 }
 
 inline Ends terminal_ends() {
@@ -33,5 +32,5 @@ inline Ends terminal_ends() {
 
 // Waits for some bytes. Empty at the end.
 inline std::string read_some(const Fd& fd) {
-  return std::string{detail::Piece::read(fd, detail::Reading::Plain, "it").value().bytes()};
+  return std::string{detail::read_chunk(fd, detail::Reading::Plain, "it").value().bytes()};
 }

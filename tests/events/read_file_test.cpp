@@ -68,20 +68,7 @@ TEST(ReadFile, KeepsAByteOrderMark) {
   EXPECT_EQ(read_file(dir.write("file", "\xEF\xBB\xBFtext")).value(), "\xEF\xBB\xBFtext");
 }
 
-TEST(ReadFile, WaitsUntilALeaseOnItIsGivenUp) {
-  const TempDir dir;
-  const std::string path = dir.write("leased", "content");
-  EventLoop loop;
-  Fd lease{::open(path.c_str(), O_RDWR)};
-  ASSERT_EQ(::fcntl(lease.get(), F_SETLEASE, F_WRLCK), 0);
-  loop.add<SignalEvent>(SIGIO, [&] { lease.close(); });  // The kernel asks for it with this signal.
-  std::string text;
-  loop.add<ReadFileEvent>(path, [&](Result<std::string> got) { text = got.value(); });
-  loop.run();
-  EXPECT_EQ(text, "content");
-}
-
-TEST(ReadFile, JoinsALongStreamOverSeveralPasses) {
+TEST(ReadFile, ReadsALongStreamWhole) {
   const std::string bytes = random_bytes(20'000'000);
   Pipe pipe = make_pipe();
   EventLoop loop;
@@ -93,7 +80,6 @@ TEST(ReadFile, JoinsALongStreamOverSeveralPasses) {
     loop.step();
   }
   pipe.write_end.close();
-  EXPECT_TRUE(loop.step()) << "it copied everything in one tick";
   loop.run();
   EXPECT_TRUE(text == bytes);
 }

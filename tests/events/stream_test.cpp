@@ -1,35 +1,12 @@
+#include <malloc.h>
 #include <pty.h>
 #include <sys/mman.h>
 
 #include <iostream>
 
-#include "tests/events/ends.hpp"
+#include "tests/events/stream_fixture.hpp"
 
 namespace {
-
-// A stream on one end of a socket pair. The test is the other side.
-class StreamEventTest : public testing::Test {
- protected:
-  std::shared_ptr<StreamEvent> stream_on(Fd fd) {
-    return loop.add<StreamEvent>(std::move(fd), [this](const Result<void>& end) {
-      log.emplace_back(end ? "ended" : end.error().what());
-    });
-  }
-
-  void log_lines() {
-    stream->on_line([this](std::string_view line) { log.emplace_back(line); });
-  }
-
-  void settle() {
-    for (int i = 0; i < 100; ++i) loop.step(0s);
-  }
-
-  Log log;
-  Ends ends = socket_ends();
-  Fd& peer = ends.theirs;
-  EventLoop loop;
-  std::shared_ptr<StreamEvent> stream = stream_on(std::move(ends.ours));
-};
 
 TEST_F(StreamEventTest, ALineMayArriveInAnyNumberOfPieces) {
   log_lines();
@@ -100,7 +77,8 @@ TEST_F(StreamEventTest, OnDrainComesEachTimeThatAllHasGone) {
   int left = 3;
   stream->on_drain([&] {
     log.push_back("unsent " + std::to_string(stream->unsent()));
-    --left > 0 ? stream->write("more ") : stream->close();
+    if (--left == 0) return stream->close();
+    stream->write("more ");
   });
   stream->write("some ");
   loop.run();
@@ -150,42 +128,56 @@ TEST_F(StreamEventTest, OnInputEndKeepsItOpenForALateAnswer) {
   EXPECT_EQ(read_some(peer), "late");
 }
 
-TEST_F(StreamEventTest, WindingDownSendsTheRest) {
-  stream->write("last words");
-  loop.wind_down();
+TEST_F(StreamEventTest, TheInputsEndClosesItOnlyWhenOnDrainHasNothingMore) {
+  int chunks_left = 50;
+  stream->on_line([&](std::string_view) { stream->write("x"); });
+  stream->on_drain([&] {
+    if (chunks_left-- > 0) stream->write(std::string(32'768, 'x'));
+  });
+  put(peer, "get\n");
+  ::shutdown(peer.get(), SHUT_WR);
+  std::size_t received = 0;
+  stream_on(std::move(peer))->on_bytes([&](std::string_view bytes) { received += bytes.size(); });
   loop.run();
-  EXPECT_THAT(log, ElementsAre("ended"));
-  EXPECT_EQ(read_some(peer), "last words");
+  EXPECT_EQ(received, 1U + 50 * 32'768);
+  EXPECT_THAT(log, ElementsAre("ended", "ended"));
 }
 
-TEST_F(StreamEventTest, WindingDownWaitsForAChildsLastWords) {
-  const auto child = loop.add<ProcessEvent>(Fork{[](const StopFlag& stop) {
-    while (!stop.requested()) std::this_thread::sleep_for(1ms);
-    std::this_thread::sleep_for(30ms);
-    std::cout << "saved";
-  }});
-  child->on_line([&](Stream, std::string_view line) { stream->write(line); });
-  loop.wind_down();
-  loop.run();
-  EXPECT_THAT(log, ElementsAre("ended"));
-  EXPECT_EQ(read_some(peer), "saved");
+TEST(StreamEvent, AnAnswerAfterTheInputsEndHasClosedItIsRefusedWithAdviceOnce) {
+  const ProcessOutput output = isolated([] {
+    EventLoop loop;
+    const auto stream = loop.add<StreamEvent>(std::move(socket_ends().ours));
+    stream->on_line([](std::string_view) {});
+    loop.run();
+    EXPECT_FALSE(stream->write("late"));
+    EXPECT_FALSE(stream->write("later"));
+  });
+  EXPECT_THAT(lines_of(output.err), ElementsAre(HasSubstr("on_input_end()")));
 }
 
-TEST_F(StreamEventTest, WindingDownHandsOverWhatHasArrived) {
-  log_lines();
-  put(peer, std::string(100'000, 'x') + "\nlast\n");
-  loop.wind_down();
+TEST_F(StreamEventTest, APausedReaderGetsAllThatHadArrivedThoughAWriteFails) {
+  stream->on_line([&](std::string_view job) {
+    log.emplace_back(job);
+    stream->write("got it\n");
+    stream->pause_input(true);
+    add<TimerEvent>(0s, [&] { stream->pause_input(false); });
+  });
+  put(peer, std::string(100, '\n'));
+  peer.close();
   loop.run();
-  EXPECT_THAT(log, ElementsAre(SizeIs(100'000), "last", "ended"));
+  ASSERT_THAT(log, SizeIs(101));
+  EXPECT_THAT(log.back(), HasSubstr("Broken pipe"));
 }
 
-TEST_F(StreamEventTest, WindingDownSaysHowMuchInputItThrewAway) {
-  log_lines();
-  stream->pause_input(true);
-  put(peer, "unread\n");
-  loop.wind_down();
-  loop.run();
-  EXPECT_THAT(log, ElementsAre(HasSubstr("7 bytes of input")));
+TEST_F(StreamEventTest, KeepsNoMemoryForALongLineThatHasGone) {
+  const auto in_use = [] { return ::mallinfo2().uordblks + ::mallinfo2().hblkhd; };
+  const std::string text = std::string(900'000, 'x') + "\ny";
+  const std::size_t before = in_use();
+  bool has_come = false;
+  stream->on_line([&](std::string_view) { has_come = true; });
+  stream_on(std::move(peer))->write(text);
+  run_until(loop, [&] { return has_come; });
+  EXPECT_LT(in_use(), before + 50'000);
 }
 
 TEST_F(StreamEventTest, OnAPseudoTerminalEndsWhenItsOtherSideCloses) {
@@ -306,6 +298,7 @@ TEST(StreamEvent, ClosingADupOfStdoutLeavesStdoutOpenEvenIfItIsASocket) {
     const auto out = loop.add<StreamEvent>(Fd{::dup(STDOUT_FILENO)});
     out->write("one ");
     out->close();
+    loop.add<StreamEvent>(Fd{::dup(STDOUT_FILENO)})->close_output();
     loop.run();
     ::send(STDOUT_FILENO, "two", 3, MSG_NOSIGNAL);
     ::dup2(real_stdout.get(), STDOUT_FILENO);

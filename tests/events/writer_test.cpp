@@ -1,4 +1,4 @@
-#include "eventloop/events/detail/writer.hpp"
+#include "eventloop/system/writer.hpp"
 
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -39,15 +39,12 @@ TEST(Writer, NeverWaitsForAPipe) { expect_no_wait_and_no_loss(pipe_ends()); }
 TEST(Writer, NeverWaitsForASocket) { expect_no_wait_and_no_loss(socket_ends()); }
 TEST(Writer, NeverWaitsForATerminal) { expect_no_wait_and_no_loss(terminal_ends()); }
 
-TEST(Writer, NeverWaitsForWhatItMayNotOpenAgainEvenOnAnOldKernel) {
+TEST(Writer, NeverWaitsForWhatItMayNotOpenAgain) {
   isolated([] {
     const Ends pipe = pipe_ends();
-    const Ends second_pipe = pipe_ends();
     const Ends terminal = terminal_ends();
     break_system_call(SYS_openat, EACCES);
     expect_no_wait_and_no_loss(pipe);
-    break_system_call(SYS_pwritev2, EOPNOTSUPP);
-    expect_no_wait_and_no_loss(second_pipe);
     expect_no_wait_and_no_loss(terminal);
   });
 }

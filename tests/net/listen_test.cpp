@@ -1,3 +1,5 @@
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -24,6 +26,7 @@ TEST_F(Listening, RefusesWhatCannotBeListenedOn) {
     return thrown<std::invalid_argument>([&] { loop.add<ListenEvent>(address, echo); });
   };
   EXPECT_THAT(refusal({.host = "not numeric"}), HasSubstr("give a numeric host"));
+  EXPECT_THAT(refusal({.host = "*"}), HasSubstr("write 0.0.0.0 or ::"));
   EXPECT_THAT(refusal({.host = std::string{"127.0.0.1"} + '\0'}), HasSubstr("NUL"));
   EXPECT_THAT(refusal({.unix_socket = dir.path(std::string(108, 'x'))}), HasSubstr("107 bytes"));
 }
@@ -101,6 +104,73 @@ TEST_F(Listening, AcceptsNoMoreOnceItIsCancelled) {
   for (int i = 0; i < 3; ++i) loop.add<ConnectEvent>(local, 60s, [](const Result<Fd>&) {});
   loop.run();
   EXPECT_THAT(log, ElementsAre("accepted"));
+}
+
+TEST_F(Listening, CanBeginAgainInTheCallbackThatCancelledIt) {
+  for (const Address& wanted : {Address{}, local}) {
+    const auto door = loop.add<ListenEvent>(wanted, [](Fd) {});
+    loop.add<TimerEvent>(0s, [&] {
+      add<ListenEvent>(door->address(), echo);
+      door->cancel();
+    });
+    for (int pass = 0; pass < 3; ++pass) loop.step(1ms);
+    EXPECT_EQ(ask(door->address(), "hello"), "hello");
+  }
+}
+
+TEST_F(Listening, CanBeginAgainStraightAfterAForkHasStarted) {
+  std::vector<Fd> many(500);  // So that the child takes a while to give them up.
+  for (Fd& each : many) each = Fd{::open("/dev/null", O_RDONLY | O_CLOEXEC)};
+  auto door = loop.add<ListenEvent>(Address{}, echo);
+  for (int i = 0; i < 20; ++i) {
+    loop.add<ProcessEvent>(Fork{[] {}});
+    door->cancel();
+    loop.step(0s);
+    door = loop.add<ListenEvent>(door->address(), echo);
+    loop.step(0s);
+  }
+  EXPECT_EQ(ask(door->address(), "hello"), "hello");
+}
+
+TEST_F(Listening, BothEndsOfAConnectionNoticeAPeerThatHasVanished) {
+  Fd accepted;
+  const auto door = loop.add<ListenEvent>(Address{}, [&](Fd got) { accepted = std::move(got); });
+  const Fd connected = std::move(connect_to(door->address()).value());
+  run_until(loop, [&] { return accepted.is_open(); });
+  for (const int socket : {accepted.get(), connected.get()}) {
+    int value = 0;
+    socklen_t size = sizeof value;
+    ::getsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &value, &size);
+    EXPECT_EQ(value, 1);
+    ::getsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &value, &size);
+    EXPECT_EQ(value, 60);
+  }
+}
+
+TEST_F(Listening, TakesASocketThatIsListeningAlready) {
+  Fd passed{::socket(AF_INET, SOCK_STREAM, 0)};
+  const detail::Endpoint endpoint = detail::Endpoint::of(Address{}).value();
+  ASSERT_EQ(::bind(passed.get(), endpoint.get(), endpoint.size()), 0);
+  ASSERT_EQ(::listen(passed.get(), 5), 0);
+  EXPECT_EQ(ask(loop.add<ListenEvent>(std::move(passed), echo)->address(), "hello"), "hello");
+
+  loop.add<ListenEvent>(std::move(make_pipe().read_end), echo);
+  EXPECT_THAT(thrown<std::system_error>([&] { loop.run(); }), HasSubstr("no listening socket"));
+}
+
+TEST_F(Listening, WindingDownTakesTheClientsThatAreInItsQueue) {
+  loop.add<ListenEvent>(local, [&](Fd socket) {
+    add<StreamEvent>(std::move(socket))->on_line([&](auto line) { log.emplace_back(line); });
+  });
+  const detail::Endpoint endpoint = detail::Endpoint::of(local).value();
+  for (int i = 0; i < 120; ++i) {
+    const Fd client = endpoint.open_socket();
+    ASSERT_EQ(::connect(client.get(), endpoint.get(), endpoint.size()), 0);
+    put(client, "job\n");
+  }
+  loop.wind_down(1h);
+  loop.run();
+  EXPECT_THAT(log, SizeIs(120));
 }
 
 TEST_F(Listening, OutOfDescriptorsItPausesSaysSoOnceAndRecovers) {

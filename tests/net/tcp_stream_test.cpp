@@ -62,7 +62,8 @@ TEST_F(TcpStream, SmallRepliesBehindAHugeWriteDoNotDeadlockEither) {
   std::size_t received = 0;
   client->on_bytes([&](std::string_view bytes) {
     received += bytes.size();
-    received < size ? client->write(bytes.substr(0, bytes.size() / 8)) : client->close();
+    if (received >= size) return client->close();
+    client->write(bytes.substr(0, bytes.size() / 8));
   });
   client->write(std::string(size, 'x'));
   loop.run();
@@ -110,6 +111,30 @@ TEST_F(TcpStream, CloseDoesNotWaitForThePeerToCloseToo) {
   server->close();
   loop.run();
   EXPECT_THAT(log, ElementsAre("server: ended"));
+}
+
+TEST_F(TcpStream, ARefusalReachesAClientWhoseUploadHadPaused) {
+  const auto server = stream_on(std::move(accepted), "server");
+  server->on_line([&](std::string_view) {
+    server->write("too large\n");
+    server->close();
+  });
+  put(connected, "here come 20 MB\n");
+  run_until(loop, [&] { return detail::bytes_waiting(connected) > 0; });
+  const auto client = stream_on(std::move(connected), "client");
+  client->write(std::string(20'000'000, 'x'));  // NOLINT(bugprone-string-constructor)
+  client->on_drain([&] { client->on_line([&](auto line) { log.emplace_back(line); }); });
+  loop.run();
+  EXPECT_THAT(log, UnorderedElementsAre("too large", "server: ended", "client: ended"));
+}
+
+TEST_F(TcpStream, AnAnswerThatIsCutOffDoesNotLookWholeToThePeer) {
+  stream_on(std::move(accepted), "server")->write(random_bytes(30'000'000));
+  loop.wind_down(0s);
+  loop.run();
+  stream_on(std::move(connected), "client")->on_bytes([](std::string_view) {});
+  loop.run();
+  EXPECT_THAT(log, ElementsAre(StartsWith("server: cut off"), HasSubstr("reset by peer")));
 }
 
 TEST_F(TcpStream, AResetIsAnErrorAndHalfALineIsNotPassedOffAsWhole) {

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "eventloop/events/detail/signals.hpp"
+#include "eventloop/system/signal_mask.hpp"
 #include "tests/support/test.hpp"
 
 namespace {
@@ -116,12 +116,12 @@ TEST(Command, GetsOnlyTheThreeStandardDescriptors) {
   EXPECT_EQ(run_program(shell("ls /proc/$$/fd; true")).out, "0\n1\n2\n");
 }
 
-TEST(Command, DoesNotCopyTheDescriptorsOfOurOtherChildren) {
-  EventLoop loop;
-  for (int i = 0; i < 60; ++i) loop.add<ProcessEvent>(Command{{"sleep", "1000"}})->cancel();
-  EXPECT_THAT(run_program(Command{{"grep", "FDSize", "/proc/self/status"}}).out,
-              MatchesRegex("FDSize:.64."));
-  loop.run();
+TEST(Command, AScriptOnThePathThatCannotRunIsNotPassedOverForALaterProgram) {
+  const TempDir dir;
+  std::filesystem::permissions(dir.write("true", "echo mine"), std::filesystem::perms::owner_all);
+  const Command command{.argv = {"true"}, .env = {{"PATH", dir.path() + ":/bin:/usr/bin"}}};
+  EXPECT_THAT(thrown<std::system_error>([&] { run_program(command); }),
+              HasSubstr("needs a #! line"));
 }
 
 TEST(Command, CannotFreezeOnOurTerminal) {
@@ -184,6 +184,7 @@ TEST(HostState, WhereOrphansComeToUsAChildsGroupLeavesNoZombie) {
   isolated([] {
     ASSERT_EQ(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);  // As if we were process 1.
     Command command = shell("(sleep 1000 & sleep 1000) >/dev/null 2>&1 & true & exit");
+    command.linger = 0s;
     for (int i = 0; i < 10; ++i) run_program(command);
     EXPECT_FALSE(has_children());
 

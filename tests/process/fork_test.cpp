@@ -165,7 +165,7 @@ TEST(Fork, ThatTheSystemRefusesIsAnErrorThatNamesTheCause) {
     return output.out;
   };
   EXPECT_THAT(error_without(SYS_clone, EAGAIN), HasSubstr("too many processes"));
-  EXPECT_THAT(error_without(SYS_setsid, EPERM), StartsWith("set up a Fork"));
+  EXPECT_THAT(error_without(SYS_setsid, EPERM), StartsWith("set up a child"));
 }
 
 TEST(Fork, WorksWithoutProc) {

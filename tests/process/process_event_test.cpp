@@ -124,16 +124,9 @@ TEST_F(Process, InputOverTheLimitIsAnErrorThatNamesTheWayOut) {  // Rule 15.
   EXPECT_FALSE(has_children());
 }
 
-TEST_F(Process, LargeOutputIsJoinedOverSeveralPassesAndInOrder) {
+TEST_F(Process, LargeOutputComesWholeAndInOrder) {
   const std::string bytes = random_bytes(14'000'000);
-  bool is_same = false;
-  const auto child =
-      loop.add<ProcessEvent>(Command{.argv = {"cat"}, .input = bytes},
-                             [&](const auto& result) { is_same = result.value().out == bytes; });
-  while (child->running()) loop.step();
-  EXPECT_TRUE(child->active());
-  loop.run();
-  EXPECT_TRUE(is_same);
+  EXPECT_TRUE(run_program(Command{.argv = {"cat"}, .input = bytes}).out == bytes);
 }
 
 void nest_loops(int depth, int& deepest) {
@@ -211,12 +204,29 @@ TEST_F(Process, TheLingerDoesNotRunOutWhileAHelperIsWaitingForUs) {
   EXPECT_FALSE(child->stopping());
 }
 
-TEST_F(Process, AHelperThatHasLetGoOfThePipesNeitherDelaysTheEndNorSurvivesIt) {
-  Command command = shell("sleep 1000 >/dev/null 2>&1 & echo $!");
-  command.linger = 1h;
-  start(command);
+TEST_F(Process, AHelperThatHoldsNoneOfOurPipesIsWaitedForToo) {
+  const TempDir dir;
+  const std::string log = dir.path("log");
+  EXPECT_FALSE(run_program(shell("(sleep 0.1; echo late) >" + log + " 2>&1 &")).cut_short);
+  EXPECT_EQ(content_of(log), "late\n");
+
+  Command stays = shell("sleep 1000 >/dev/null 2>&1 & echo $!");
+  stays.linger = 10ms;
+  const ProcessOutput child = run_program(stays);
+  EXPECT_TRUE(child.cut_short);
+  EXPECT_FALSE(is_alive(std::stoi(child.out)));
+}
+
+TEST_F(Process, AServerWhoseOutputGoesElsewhereGetsItsGrace) {
+  const TempDir dir;
+  const std::string log = dir.path("log");
+  const auto child = start(
+      shell("(trap 'sleep 0.1; echo saved; exit' TERM; echo up; while :; do sleep 0.01; done) >" +
+            log + " 2>&1; true"));
+  run_until(loop, [&] { return !content_of(log).empty(); });
+  child->stop(1h);
   loop.run();
-  EXPECT_TRUE(first_line_names_a_process_that_ends());
+  EXPECT_THAT(content_of(log), HasSubstr("saved"));
 }
 
 TEST_F(Process, WhatAPausedChildLeavesInItsPipeArrivesAtItsEnd) {

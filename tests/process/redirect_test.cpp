@@ -1,6 +1,7 @@
 // Where a Command's output goes.
 
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <iostream>
 
@@ -65,6 +66,29 @@ TEST(Redirect, ATerminalPassesForOneAndChangesNoBytes) {
   EXPECT_EQ(child.out + child.err, "out\nerr\n");
   const std::string bytes = random_bytes(300'000);
   EXPECT_TRUE(run_program(Command{.argv = {"cat"}, .input = bytes, .out = terminal}).out == bytes);
+}
+
+TEST(Redirect, ATerminalStartsNoPagerUnlessTheCommandAsksForOne) {
+  isolated([] {
+    ::setenv("MANPAGER", "less", 1);
+    Command command =
+        redirected("echo $PAGER $GIT_PAGER $MANPAGER", Redirect::terminal(), Redirect::to_out());
+    command.unset_env = {"GIT_PAGER"};
+    EXPECT_EQ(run_program(command).out, "cat cat cat\n");
+    command.env = {{"PAGER", "more"}};
+    EXPECT_EQ(run_program(command).out, "more less\n");
+  });
+}
+
+// The kernel refuses to open a log that is marked append-only (chattr +a) without O_APPEND.
+TEST(Redirect, AFileIsOpenedForAppendingFromTheFirst) {
+  const TempDir dir;
+  isolated([&] {
+    break_system_call(SYS_openat, EPERM,
+                      {.index = 2, .mask = O_ACCMODE | O_APPEND, .value = O_WRONLY});
+    run_program(redirected("echo entry", Redirect::file(dir.path("log")), Redirect::to_out()));
+  });
+  EXPECT_EQ(content_of(dir.path("log")), "entry\n");
 }
 
 TEST(Redirect, ThroughATerminalALineComesAtOnce) {

@@ -9,7 +9,7 @@
 #include <set>
 
 #include <eventloop/daemon/daemon.hpp>
-#include <eventloop/events/detail/signals.hpp>
+#include <eventloop/system/signal_mask.hpp>
 
 using namespace eventloop;
 using namespace std::chrono_literals;
@@ -65,6 +65,8 @@ class Subject : public Daemon {
     log("initialize with " + std::to_string(words_.size()) + " words");
     if (words_.contains("throw")) throw std::runtime_error("no database");
     if (words_.contains("untidy")) leave_things_lying_about();
+    if (words_.contains("hoard")) use_up_descriptors();
+    if (words_.contains("serve")) add<ListenEvent>(Fd{3}, answer_slowly);
     if (words_.contains("vanish")) std::filesystem::remove("link");
     if (words_.contains("block-xcpu")) log(taken_signals());
     if (words_.contains("crash")) std::raise(SIGKILL);
@@ -83,6 +85,24 @@ class Subject : public Daemon {
   static std::string taken_signals() {
     return std::string{"blocked:"} + (detail::is_blocked(SIGXCPU) ? " XCPU" : "") +
            (detail::is_blocked(SIGQUIT) ? " QUIT" : "");
+  }
+
+  void use_up_descriptors() {
+    if (::fcntl(7, F_GETFD) < 0) throw std::runtime_error("descriptor 7 has gone");
+    while (::open("/dev/null", O_RDONLY | O_CLOEXEC) >= 0) {
+    }
+  }
+
+  // Each client has one line, and gets it back a little later.
+  static void answer_slowly(Fd socket) {
+    const auto client = add<StreamEvent>(std::move(socket), [](const Result<void>&) {});
+    client->on_input_end([] {});
+    client->on_line([client](std::string_view line) {
+      add<TimerEvent>(8ms, [client, answer = std::string{line} + '\n'] {
+        client->write(answer);
+        client->close();
+      });
+    });
   }
 
   void leave_things_lying_about() {

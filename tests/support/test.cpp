@@ -117,10 +117,14 @@ bool is_alive(pid_t pid) {
   return !status.empty() && status.find("State:\tZ") == std::string::npos;
 }
 
-void break_system_call(long number, int error) {
-  std::array<sock_filter, 4> filter{{
+void break_system_call(long number, int error, Argument only) {
+  const auto argument = static_cast<unsigned>(offsetof(seccomp_data, args)) + 8 * only.index;
+  std::array<sock_filter, 7> filter{{
       {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
-      {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, static_cast<unsigned>(number)},
+      {BPF_JMP | BPF_JEQ | BPF_K, 0, 4, static_cast<unsigned>(number)},
+      {BPF_LD | BPF_W | BPF_ABS, 0, 0, argument},
+      {BPF_ALU | BPF_AND | BPF_K, 0, 0, only.mask},
+      {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, only.value},
       {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | static_cast<unsigned>(error)},
       {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW},
   }};

@@ -17,8 +17,6 @@
 
 using namespace eventloop;
 using namespace std::chrono_literals;
-using detail::make_pipe;
-using detail::Pipe;
 using testing::AllOf;
 using testing::Contains;
 using testing::Each;
@@ -101,5 +99,11 @@ std::size_t resident_bytes();
 bool has_children();       // Zombies count.
 bool is_alive(pid_t pid);  // Zombies do not.
 
-// Makes a system call fail with this errno, in this process and its children, for good.
-void break_system_call(long number, int error);
+// Makes a system call fail with this errno, in this process and its children, for good. It can be
+// only those calls in which one argument has certain bits.
+struct Argument {
+  unsigned index = 0;
+  unsigned mask = 0;
+  unsigned value = 0;
+};
+void break_system_call(long number, int error, Argument only = {});

@@ -1,0 +1,35 @@
+// Ends a Writer's work so that the other side gets all that was written. For a socket, a plain
+// close() may not: if input is unread, or more arrives, the kernel resets the connection and drops
+// what it still holds. So we send a FIN, and read on until the other side has our last byte and is
+// quiet.
+//
+//   closer.note_input(chunk, loop().now());                 // After each read, while it is open.
+//   Result<Next> next = closer.tick(writer, loop().now());  // To close: after each flush(), until
+//   done.
+#pragma once
+
+#include <optional>
+
+#include "eventloop/system/chunk.hpp"
+#include "eventloop/system/writer.hpp"
+
+namespace eventloop::detail {
+
+class Closer {
+ public:
+  explicit Closer(TimePoint opened_at = long_ago);
+
+  void note_input(const Chunk& chunk, TimePoint now);
+  Result<Next> tick(Writer& writer, TimePoint now);
+
+  // For an end that cannot wait. Gives how many bytes the other side has not taken. If we still
+  // hold some, a TCP peer will get a reset, and so will not take part of an answer for the whole.
+  static std::size_t give_up(Writer& writer);
+
+ private:
+  TimePoint quiet_at_;  // If no more comes by then, the other side has finished.
+  std::optional<TimePoint> fin_sent_at_;
+  bool input_has_ended_ = false;
+};
+
+}  // namespace eventloop::detail
