@@ -157,7 +157,7 @@ TEST_F(Page, OnAPhoneNamesAreWholeAndTheSourceHasItsKey) {
   step_to("SIGWINCH” is added");
   EXPECT_THAT(seen(".label"), HasSubstr("watch SIGWINCH"));
   EXPECT_EQ(ask("clipped('button.label')"), "");
-  EXPECT_EQ(seen("#marks span"), "its add()|running|holds the loop");
+  EXPECT_EQ(seen("#marks span"), "its add()|running|stall");
 }
 
 TEST_F(Page, FollowingAnEventThatOutlivesTheDrawingLeadsToTheCut) {
