@@ -101,6 +101,8 @@ $(OUT)/tests/%/run: $(OUT)/tests/%.o $(OUT)/tests/support.o $(BASE) $(call folde
 
 $(patsubst %,$(OUT)/tests/%/run,$(filter-out core events process net,$(ALL_SUITES))): $(LIBRARY)
 
+$(OUT)/tests/endings/run: $(OUT)/examples/unlucky/unlucky.o
+
 # The soak test stands between the library and these calls, to interrupt them and cut them short.
 $(OUT)/tests/soak/run: private LDFLAGS += $(patsubst %,-Xlinker --wrap=%,read write recv send poll epoll_wait preadv2 waitid)
 

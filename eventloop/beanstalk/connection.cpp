@@ -16,9 +16,7 @@ bool Connection::takes_more() const {
 }
 
 void Connection::send(Request request) {
-  // Small commands are copied together, to go out in one call. A large one is not worth copying.
-  std::string bytes = std::move(request.command.bytes);
-  bytes.size() < 16'384 ? socket_.write(bytes) : socket_.adopt(std::move(bytes));
+  socket_.adopt(std::move(request.command.bytes));
   in_flight_.push_back(std::move(request));
 }
 

@@ -1,7 +1,5 @@
 #include "eventloop/events/stream_event.hpp"
 
-#include <fcntl.h>
-
 #include <atomic>
 #include <cstdio>
 
@@ -140,9 +138,8 @@ void StreamEvent::hand_over(std::string_view text) {
 // Only a socket has halves. Anything else is closed whole, unless it is also being read.
 void StreamEvent::end_output() {
   output_ = Output::Ended;
-  if (writer_.is_our_own_socket()) return writer_.send_fin();
-  const bool is_write_only = (::fcntl(writer_.fd().get(), F_GETFL) & O_ACCMODE) == O_WRONLY;
-  if (unit_ == Unit::None || is_write_only) close();
+  const bool can_be_read = writer_.end_output();
+  if (!can_be_read || (unit_ == Unit::None && !writer_.is_our_own_socket())) close();
 }
 
 // The first error is the one to report: those after it are its effects.
@@ -172,7 +169,7 @@ StreamEvent::StreamEvent(Fd fd, Callback callback)
 }
 
 Next StreamEvent::start() {
-  closer_ = detail::Closer{loop().now()};
+  closer_.note_activity(loop().now());
   return Next::when_woken();
 }
 

@@ -4,10 +4,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/support/callback.hpp"
+#include "eventloop/system/stdio_buffers.hpp"
 
 namespace eventloop {
 using namespace std::chrono_literals;
@@ -95,12 +94,8 @@ Next ListenEvent::start() {
 // With no descriptor to give a client, our socket stays readable, and waiting on it would spin.
 // The kernel keeps the clients in its queue meanwhile.
 Next ListenEvent::pause(const std::system_error& error) {
-  // A Writer would need a descriptor. So ask first: a stalled stderr must not hold the loop.
-  pollfd errors{STDERR_FILENO, POLLOUT, 0};
-  if (!has_warned_ && ::poll(&errors, 1, 0) > 0) {
-    has_warned_ = true;
-    std::fprintf(stderr, "%s: %s; new connections wait\n", describe().c_str(), error.what());
-  }
+  const std::string warning = describe() + ": " + error.what() + "; new connections wait";
+  if (!has_warned_) has_warned_ = detail::print_error_if_there_is_room(warning);
   return Next::at(loop().now() + 100ms);
 }
 

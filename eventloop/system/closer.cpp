@@ -33,10 +33,10 @@ int unacknowledged(const Fd& socket) {
 
 }  // namespace
 
-Closer::Closer(TimePoint opened_at) : quiet_at_(opened_at + silence) {}
+void Closer::note_activity(TimePoint now) { quiet_at_ = now + silence; }
 
 void Closer::note_input(const Chunk& chunk, TimePoint now) {
-  if (chunk.size > 0) quiet_at_ = now + silence;
+  if (chunk.size > 0) note_activity(now);
   if (chunk.at_end) input_has_ended_ = true;
 }
 
@@ -46,6 +46,7 @@ Result<Next> Closer::tick(Writer& writer, TimePoint now) {
     const bool is_all_sent = writer.unsent() == 0;
     if (input_has_ended_ && is_all_sent && unacknowledged(socket) == 0) return Next::done();
     if (!writer.is_our_own_socket()) return is_all_sent ? Next::done() : writer.when_writable();
+    if (!writer.has_written()) quiet_at_ = long_ago;  // There is no answer for it to miss.
   }
 
   const Result<Chunk> unwanted = read_chunk(socket, Reading::Socket, "stream");
@@ -70,15 +71,19 @@ Result<Next> Closer::tick(Writer& writer, TimePoint now) {
   return input | Next::at(now + std::clamp<Duration>(waited, 1ms, 50ms));
 }
 
+std::size_t Closer::left_to_send(Writer& writer) {
+  int in_the_kernel = 0;
+  if (writer.is_socket()) ::ioctl(writer.fd().get(), SIOCOUTQNSD, &in_the_kernel);
+  return writer.unsent() + static_cast<std::size_t>(in_the_kernel);
+}
+
 std::size_t Closer::give_up(Writer& writer) {
-  const std::size_t ours = writer.discard();
-  if (!writer.is_our_own_socket()) return ours;
+  const std::size_t left = left_to_send(writer);
   const linger reset_at_close{.l_onoff = 1, .l_linger = 0};
-  if (ours > 0)
+  if (writer.discard() > 0 && writer.is_our_own_socket()) {
     ::setsockopt(writer.fd().get(), SOL_SOCKET, SO_LINGER, &reset_at_close, sizeof(linger));
-  int in_the_kernel = 0;  // TCP has had no room to send these.
-  ::ioctl(writer.fd().get(), SIOCOUTQNSD, &in_the_kernel);
-  return ours + static_cast<std::size_t>(in_the_kernel);
+  }
+  return left;
 }
 
 }  // namespace eventloop::detail

@@ -17,17 +17,19 @@ namespace eventloop::detail {
 
 class Closer {
  public:
-  explicit Closer(TimePoint opened_at = long_ago);
-
+  void note_activity(TimePoint now);  // As when it was opened.
   void note_input(const Chunk& chunk, TimePoint now);
   Result<Next> tick(Writer& writer, TimePoint now);
 
-  // For an end that cannot wait. Gives how many bytes the other side has not taken. If we still
-  // hold some, a TCP peer will get a reset, and so will not take part of an answer for the whole.
+  // How many bytes the other side has not taken: ours, and those that TCP has had no room to send.
+  static std::size_t left_to_send(Writer& writer);
+
+  // For an end that cannot wait. Drops the backlog, and gives left_to_send() as it was. A TCP peer
+  // will get a reset, and so will not take part of an answer for the whole.
   static std::size_t give_up(Writer& writer);
 
  private:
-  TimePoint quiet_at_;  // If no more comes by then, the other side has finished.
+  TimePoint quiet_at_ = long_ago;  // If no more comes by then, the other side has finished.
   std::optional<TimePoint> fin_sent_at_;
   bool input_has_ended_ = false;
 };

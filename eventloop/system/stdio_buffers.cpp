@@ -1,11 +1,15 @@
 #include "eventloop/system/stdio_buffers.hpp"
 
+#include <poll.h>
 #include <stdio_ext.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdio>
 #include <functional>
 #include <iostream>
+
+#include "eventloop/system/signal_mask.hpp"
 
 // glibc's list of every open FILE. It exports these, though no header declares them.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -48,6 +52,15 @@ void reset_inherited_buffers() {
   static std::array<char, BUFSIZ> buffer;
   std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
   std::cout.clear();
+}
+
+bool print_error_if_there_is_room(const std::string& line) {
+  const SignalsBlocked sigpipe{SIGPIPE};  // Nor may a reader that has gone end us.
+  pollfd errors{STDERR_FILENO, POLLOUT, 0};
+  if (::poll(&errors, 1, 0) <= 0) return false;
+  constexpr int room = 4000;  // About all that "writable" promises of a pipe.
+  if (std::fprintf(stderr, "%.*s\n", room, line.c_str()) < 0) sigpipe.discard_one();
+  return true;
 }
 
 }  // namespace eventloop::detail

@@ -5,6 +5,8 @@
 //   if (::fork() == 0) reset_inherited_buffers();
 #pragma once
 
+#include <string>
+
 namespace eventloop::detail {
 
 // Flushes std::cout, std::clog and every FILE, but for those that another thread is using.
@@ -12,5 +14,9 @@ void flush_standard_streams();
 
 // In a new child: drops what is the parent's to write or to read.
 void reset_inherited_buffers();
+
+// One line on stderr, for where a Writer cannot be had. A stalled reader must not hold the loop, so
+// then it prints nothing, and answers false.
+bool print_error_if_there_is_room(const std::string& line);
 
 }  // namespace eventloop::detail

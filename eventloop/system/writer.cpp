@@ -82,13 +82,13 @@ void Writer::write(std::string_view bytes) {
   if (bytes.empty()) return;
   if (blocks_.empty() || blocks_.back().size() + bytes.size() > block_size) blocks_.emplace_back();
   blocks_.back() += bytes;
-  has_had_backlog_ = true;
+  has_had_backlog_ = has_written_ = true;
   unsent_ += bytes.size();
 }
 
 void Writer::adopt(std::string bytes) {
-  if (bytes.empty()) return;
-  has_had_backlog_ = true;
+  if (bytes.size() < 16'384) return write(bytes);  // Together, small ones go out in one call.
+  has_had_backlog_ = has_written_ = true;
   unsent_ += bytes.size();
   blocks_.push_back(std::move(bytes));
 }
@@ -174,5 +174,10 @@ bool Writer::is_our_own_socket() const {
 
 // If the connection is broken, the next read says so.
 void Writer::send_fin() { ::shutdown(fd_.get(), SHUT_WR); }
+
+bool Writer::end_output() {
+  if (is_our_own_socket()) send_fin();
+  return (::fcntl(fd_.get(), F_GETFL) & O_ACCMODE) != O_WRONLY;
+}
 
 }  // namespace eventloop::detail

@@ -28,7 +28,7 @@ class Writer {
   Writer() = default;
   Writer(Fd fd, std::string name, Sharing sharing = Sharing::Maybe);
 
-  // These two only queue. The second saves a copy of something large.
+  // These two only queue. The second saves a copy, if it is large.
   void write(std::string_view bytes);
   void adopt(std::string bytes);
 
@@ -41,6 +41,7 @@ class Writer {
   Result<void> flush();
 
   std::size_t unsent() const { return unsent_; }
+  bool has_written() const { return has_written_; }
   std::size_t discard();  // Drops the backlog, and says how much that was.
   Next when_writable();   // With nothing to send, when_woken().
 
@@ -54,6 +55,7 @@ class Writer {
   // a dup() of that would silence the whole program.
   bool is_our_own_socket() const;
   void send_fin();
+  bool end_output();  // By a FIN if it can. False if the descriptor is of no more use.
   bool is_socket() const { return kind_ == Kind::Socket; }
 
  private:
@@ -68,8 +70,9 @@ class Writer {
   std::string name_;
   Kind kind_ = Kind::File;
   Sharing sharing_ = Sharing::Maybe;
-  bool would_wait_ = false;  // A pipe or terminal whose flags we could not make our own.
-  bool has_had_backlog_ = false;
+  bool would_wait_ = false;       // A pipe or terminal whose flags we could not make our own.
+  bool has_had_backlog_ = false;  // Since the last take_news_of_drain().
+  bool has_written_ = false;
 
   // One string would have to be copied whole as it grew, and would keep its memory afterwards.
   std::list<std::string> blocks_;

@@ -1,0 +1,53 @@
+// A stream that a coroutine pulls from. A StreamEvent calls you with whatever has come; here you
+// ask for what you need next, so a protocol reads from top to bottom. Errors are exceptions.
+//
+//   const std::optional<std::string> length = co_await client.read_line();
+//   const std::string body = co_await client.read_exactly(std::stoul(length.value()));
+//   co_await client.write("thanks\n");
+//
+// One task may read while another writes. A read that is cancelled takes no bytes with it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "eventloop/coroutines/task.hpp"
+
+namespace eventloop {
+namespace detail {
+struct ConnectionState;
+}
+
+class Connection {
+ public:
+  explicit Connection(Fd fd);  // A socket, either end of a pipe, a terminal or a file.
+  Connection(Connection&& other) noexcept = default;
+  Connection& operator=(Connection other) noexcept;
+  ~Connection();  // What was written is still sent, unless its coroutine is being cancelled.
+
+  Task<std::optional<std::string>> read_line();      // Empty at the end. Up to 64 MiB.
+  Task<std::string> read_exactly(std::size_t size);  // Throws if the end comes first. Up to 1 GiB.
+  Task<std::string> read_some();                     // Whatever there is, and "" at the end.
+
+  // Waits for the next request. False at the end, or at a wind-down with no input waiting.
+  Task<bool> has_more();
+
+  // Waits only while over 256 KiB is unsent. What one pass writes goes out together.
+  Task<> write(std::string bytes);
+  Task<> write(std::string_view bytes) { return write(std::string{bytes}); }
+  Task<> write(const char* text) { return write(std::string{text}); }
+
+  // Both wait until all is sent.
+  Task<> close_output();  // Ends our half. Input goes on.
+  Task<> close();
+
+  bool is_idle() const;  // A task is waiting for input, and none is here.
+
+ private:
+  std::shared_ptr<detail::ConnectionState> state() const;
+
+  // Shared with its Sender and its tasks, any of which may outlast this object.
+  std::shared_ptr<detail::ConnectionState> state_;
+};
+
+}  // namespace eventloop
