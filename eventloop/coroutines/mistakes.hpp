@@ -48,8 +48,9 @@ void refuse_lambda_with_captures() {
 
 // In a co_await expression, g++ before 13 destroys some temporaries twice: a struct that is made
 // with braces, and a lambda with captures.
+// `auto`, here and in the callers, gets our message out before g++ gives up with its own.
 template <class Argument>
-void refuse_temporary() {
+auto refuse_temporary() {
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
   static_assert(std::is_lvalue_reference_v<Argument>,
                 "g++ before 13 frees this temporary twice in a co_await: name it first, as in "

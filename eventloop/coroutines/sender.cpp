@@ -29,7 +29,8 @@ Next Sender::tick() {
 
 Next Sender::when_there_is_room() {
   Fd& copy = connection_->copy;
-  if (!copy.is_open()) copy = above_stdio(Fd{::fcntl(number_, F_DUPFD_CLOEXEC, 0), "its other side"});
+  if (!copy.is_open())
+    copy = above_stdio(Fd{::fcntl(number_, F_DUPFD_CLOEXEC, 0), "its other side"});
   return copy.is_open() ? Next::when_writable(copy) : Next::at(loop().now() + 10ms);
 }
 

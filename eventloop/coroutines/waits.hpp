@@ -21,15 +21,15 @@ Task<ProcessOutput> run_child(Program program);
 Task<Connection> connect_to(Address address, Delay timeout);
 }  // namespace detail
 
-// These two are templates only so that they can tell a temporary from a variable.
+// The two above, as you call them. They are templates only to tell a temporary from a variable.
 template <class CommandOrFork = Command>
-Task<ProcessOutput> run_child(CommandOrFork&& program) {
+auto run_child(CommandOrFork&& program) {
   detail::refuse_temporary<CommandOrFork>();
   return detail::run_child(std::forward<CommandOrFork>(program));
 }
 
 template <class AnAddress = Address>
-Task<Connection> connect_to(AnAddress&& address, Delay timeout) {
+auto connect_to(AnAddress&& address, Delay timeout) {
   detail::refuse_temporary<AnAddress>();
   return detail::connect_to(std::forward<AnAddress>(address), timeout);
 }

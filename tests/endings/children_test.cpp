@@ -32,7 +32,8 @@ TEST(Endings, ASupervisor) {
     const Restart twice = Restart::backoff({.first = 1ms, .max_restarts = 1});
     const auto supervisor = trial.add<SupervisorEvent>(
         SupervisorOptions{
-            .workers = {{"a", shell("echo a; exit 3"), twice}, {"b", shell("printf b; exit 3"), twice}},
+            .workers = {{"a", shell("echo a; exit 3"), twice},
+                        {"b", shell("printf b; exit 3"), twice}},
             .on_exit =
                 [&](const WorkerExit& exit) {
                   ++exits;
@@ -59,13 +60,14 @@ TEST(Endings, ADaemonThatRestartsUnderTraffic) {
     const Fd door = endpoint.open_socket();
     ASSERT_EQ(::bind(door.get(), endpoint.get(), endpoint.size()), 0);
     ASSERT_EQ(::listen(door.get(), 10), 0);
-    const Command command{
-        .argv = {"sh", "-c", R"(exec "$0" restart serve 3<&0 </dev/null)", built("tests/programs/daemon")},
-        .directory = dir.path(),
-        .in = Redirect::from(door)};
+    const Command command{.argv = {"sh", "-c", R"(exec "$0" restart serve 3<&0 </dev/null)",
+                                   built("tests/programs/daemon")},
+                          .directory = dir.path(),
+                          .in = Redirect::from(door)};
     auto& status = trial.keep<ExitStatus>();
     const auto daemon = trial.add<ProcessEvent>(
-        command, trial.once([&](const Result<ProcessOutput>& end) { status = end.value().status; }));
+        command,
+        trial.once([&](const Result<ProcessOutput>& end) { status = end.value().status; }));
 
     auto& answers = trial.keep<int>();
     auto& ask = trial.keep<std::function<void()>>();

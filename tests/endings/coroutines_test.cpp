@@ -49,7 +49,8 @@ TEST(Endings, ACoroutineServerAndItsClient) {
   const std::string text = random_bytes(300'000);
   isolated([&] {  // The server reports each client that is cut off.
     expect_every_ending_to_be_right([&](Trial& trial) {
-      expect_all_or_nothing(trial, ask_framed(trial.add<ServerEvent>(Address{}, echo_framed), text), text);
+      expect_all_or_nothing(trial, ask_framed(trial.add<ServerEvent>(Address{}, echo_framed), text),
+                            text);
     });
   });
 }
@@ -69,10 +70,12 @@ TEST(Endings, AWriterThatReturnsBeforeAllIsSent) {
     Pipe pipe = make_pipe();
     auto& outcome = trial.keep<Outcome>();
     trial.add<TaskEvent>(send_and_return(Connection{std::move(pipe.write_end)}, text));
-    trial.add<TaskEvent>(note_outcome(read_to_the_end(Connection{std::move(pipe.read_end)}), outcome));
+    trial.add<TaskEvent>(
+        note_outcome(read_to_the_end(Connection{std::move(pipe.read_end)}), outcome));
     trial.afterwards([&] {
       const bool has_failed = !outcome.result || !trial.thrown().empty() || trial.has_cancelled();
-      trial.expect(has_failed ? trial.was_interrupted() : outcome.result == text, "bytes were lost");
+      trial.expect(has_failed ? trial.was_interrupted() : outcome.result == text,
+                   "bytes were lost");
     });
   });
 }

@@ -6,7 +6,8 @@
 #include "tests/support/test.hpp"
 
 // As it is, and then with bad luck.
-inline void expect_every_ending_to_be_right(const Trial::Scenario& scenario, Duration grace = 10ms) {
+inline void expect_every_ending_to_be_right(const Trial::Scenario& scenario,
+                                            Duration grace = 10ms) {
   EXPECT_EQ(fault_at_any_pass(scenario, grace), "");
   const unlucky::Spell spell{7};
   EXPECT_EQ(fault_at_any_pass(scenario, grace), "") << "with bad luck";

@@ -7,7 +7,7 @@ using namespace std::chrono_literals;
 
 Task<> mistakes(int number) {
 #if !defined(__clang__) && __GNUC__ < 13  // Other compilers get these right.
-#ifdef TEMPORARY_ADDRESS  // name it first
+#ifdef TEMPORARY_ADDRESS                  // name it first
   co_await connect_to(Address{.port = 1}, 1s);
 #endif
 #ifdef TEMPORARY_COMMAND  // name it first

@@ -25,7 +25,7 @@ class Trial {
   // Like loop.add(), and the event is one of those to cancel.
   template <class E, class... Args>
   std::shared_ptr<E> add(Args&&... args) {
-    const std::shared_ptr<E> event = loop().add<E>(std::forward<Args>(args)...);
+    std::shared_ptr<E> event = loop().add<E>(std::forward<Args>(args)...);
     events_.push_back(event);
     return event;
   }
@@ -73,11 +73,12 @@ class Trial {
     for (int pass = 0; pass < plan.pass && is_alive; ++pass) is_alive = step();
     if (is_alive) interrupt(plan);
     for (const auto& check : checks_) check();
+    // Before the loop goes, for that would cancel a part that its owner had forgotten.
+    expect(::waitpid(-1, nullptr, WNOHANG) < 0, "a child was left, or its zombie");
     loop_.reset();
     kept_.clear();
     checks_.clear();
     expect(open_descriptors() == descriptors, "a descriptor was left open");
-    expect(::waitpid(-1, nullptr, WNOHANG) < 0, "a child was left, or its zombie");
     if (fault_.empty()) return "";
     return fault_ + (was_interrupted() ? ", after " + interruption_ : ", with no interruption");
   }
@@ -98,8 +99,8 @@ class Trial {
     events_at_interruption_ = events_.size();
     interruption_ = "wind_down() at pass " + std::to_string(plan.pass);
     if (plan.victim && *plan.victim < events_.size()) {
-      const std::shared_ptr<eventloop::Event> victim = events_[*plan.victim].lock();
-      has_cancelled_ = victim && victim->active();
+      const std::shared_ptr<eventloop::Event>& victim = events_[*plan.victim];
+      has_cancelled_ = victim->active();
       if (has_cancelled_) {
         interruption_ = "cancel() of \"" + victim->describe() + "\" and " + interruption_;
         victim->cancel();
@@ -117,7 +118,7 @@ class Trial {
 
   std::vector<std::shared_ptr<void>> kept_;
   std::optional<eventloop::EventLoop> loop_;
-  std::vector<std::weak_ptr<eventloop::Event>> events_;
+  std::vector<std::shared_ptr<eventloop::Event>> events_;  // Held, or ~Event would hide a leak.
   std::vector<std::function<void()>> checks_;
   std::size_t events_at_interruption_ = 0;
   bool has_cancelled_ = false;
