@@ -33,10 +33,8 @@ Fd our_end(Fd end, const char* name);
 
 // pipe, fork, dup2, exec: what every shell does. Child then does the wait.
 // NOLINTBEGIN(clang-analyzer-*.Vfork,clang-analyzer-*.vfork): that child only makes system calls.
-Launched launch(const Program& program) {
-  // ---- Beforehand.
-  const Command* const command = std::get_if<Command>(&program);
-  const Fork* const function = std::get_if<Fork>(&program);
+Launched launch(const Command* command, const Fork* function) {
+  // ---- Beforehand. One of those two is null.
   std::optional<Executable> executable;
   if (command) executable.emplace(*command);
   if (function) function->check_shared();
@@ -115,6 +113,10 @@ Launched launch(const Program& program) {
           .lifeline = std::move(lifeline)};
 }
 // NOLINTEND(clang-analyzer-*.Vfork,clang-analyzer-*.vfork)
+
+Launched launch(const Program& program) {
+  return launch(std::get_if<Command>(&program), std::get_if<Fork>(&program));
+}
 
 namespace {
 
