@@ -1,31 +1,30 @@
-// A coroutine is a function that can pause. task.hpp makes one an Event, so the loop runs it beside
-// the others, and knows nothing of coroutines.
+// A coroutine is a function that can pause, at each co_await. It reads from top to bottom, as if it
+// blocked, but while it is paused the loop runs the other events: here, a timer.
 
 #include <iostream>
 
-#include <eventloop/eventloop.hpp>
-
-#include "task.hpp"
+#include <eventloop/coroutines/coroutines.hpp>
 
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-Coroutine count_to_two() {
-  for (int count = 1; count <= 2; ++count) {
-    co_await Next::at(EventLoop::current().now() + 100ms);
-    std::cout << count << '\n';
-  }
+Task<std::string> ask_a_child() {
+  const Command command{{"echo", "hello"}};
+  const ProcessOutput child = co_await run_child(command);
+  co_return child.out;
 }
 
-Coroutine ask_a_child() {
-  const Command command{{"sh", "-c", "sleep 0.6; echo hello"}};
-  const auto child = co_await Await<ProcessEvent, Result<ProcessOutput>>(command);
-  std::cout << child.value().out;
+Task<> greet() {
+  std::cout << "task:  going to sleep\n";
+  co_await sleep_for(300ms);
+  std::cout << "task:  awake\n";
+  const std::string answer = co_await ask_a_child();
+  std::cout << "task:  the child says " << answer;
 }
 
 int main() {
   EventLoop loop;
-  loop.add<Task>(ask_a_child());
-  loop.add<Task>(count_to_two());
+  loop.add<TaskEvent>(greet());
+  loop.add<TimerEvent>(100ms, [] { std::cout << "timer: the loop is free\n"; });
   loop.run();
 }

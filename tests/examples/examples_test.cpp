@@ -9,7 +9,7 @@ const std::map<std::string, std::string> endings{
     {"blocked_loop", " ms\n"},
     {"child_process", "exit 0, after printing:\napple\npear\n"},
     {"conversation", "the child says 160\nthe child ended: exit 0\n"},
-    {"coroutines", "hello\n"},
+    {"coroutines", "the loop is free\ntask:  awake\ntask:  the child says hello\n"},
     {"custom_event", "3\n2\n1\nlift-off\n"},
     {"errors", "the timer is unharmed\n"},
     {"from_a_thread", "the thread says 42\n"},
