@@ -14,7 +14,6 @@ namespace {
 
 using namespace bench;
 using namespace eventloop;
-using make_pipe;
 
 const Command hello{{"/bin/echo", "hello"}};
 Command zeros(Size kb) {
