@@ -66,8 +66,9 @@ $(LIBRARY): $(call folders,$(ALL_FOLDERS)) $(MY_CORE)
 	@rm -f $@
 	@$(AR) rcs $@ $(filter %.o,$^)
 
-# The compiler's own lists of which object needs which headers.
--include $(shell find $(OUT) -name '*.d' 2>/dev/null)
+# The compiler's own lists of which object needs which headers. Those of learners' folders are
+# left to mine.mk, which reads only one folder's.
+-include $(shell find $(OUT) -name copies -prune -o -name '*.d' -print 2>/dev/null)
 
 # ---- Packaging
 

@@ -1,15 +1,17 @@
 # The workshop's targets: see README.md.
 
-RUNNABLE += $(call programs,examples/workshop/programs/*.cpp examples/workshop/classroom/tests/*.cpp)
+RUNNABLE += $(call programs,examples/workshop/programs/*.cpp)
 
 # Unoptimised, because compiling is most of the wait.
 workshop_flags := -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 
-.PHONY: workshop workshop-solution workshop-race check-workshop
+.PHONY: workshop workshop-check workshop-solution workshop-race check-workshop
 
-workshop: ## Check your own loop, up to the first stage that is unsolved
+workshop: working-on-1 workshop-check ## Check your own loop, up to the first stage that is unsolved; or STAGE=n
+	@$(MY_CHECK) "$$MINE" $(MY_NOTES) "$$STAGE"
+
+workshop-check:
 	@$(BUILD) LOOP=mine FLAVOUR=workshop $(MY_CHECK)
-	@$(MY_CHECK) "$$MINE"
 
 workshop-solution: ## Show what STAGE=n adds to the stage before
 	@$(if $(filter 1 2 3 4 5 6 7 8 9,$(STAGE)),,$(error Say which: STAGE=1 to STAGE=9))
@@ -26,15 +28,16 @@ workshop-race: ## Time your own loop beside the library's
 
 check-workshop: ## Check that each stage fails before its solution and passes after, and more
 	+@examples/workshop/check-stages
-	+@examples/workshop/classroom/tests/folders
-	+@examples/workshop/classroom/tests/stored-loops
 
 OUR_BUILD := build/$(notdir $(lastword $(CXX)))
 MY_BUILD  := $(OUR_BUILD)-mine
-MY_CHECK  := $(dir $(MY_OUT))$(notdir $(MY_BUILD))-workshop/check
+MY_CHECK  := $(MY_BUILD)-workshop/$(MY_COPY)/check
 RACE      := examples/workshop/programs/race
 
-# The checks stand between the loop and these two calls, to count them.
-$(MY_OUT)/check: private LDFLAGS += -Wl,--wrap=poll,--wrap=epoll_ctl
-$(MY_OUT)/check: $(call objects,examples/workshop/checks/*.cpp) $(call folders,support core) $(MY_LOOP)
+$(OUT)/examples/workshop/checks.o: $(OUT)/%.o: $$(call sources_in,$$*) | $(OUT)/standard_headers.hpp.gch
+	$(compile_folder)
+
+# The checks stand between the loop and these calls: see checks/kernel.hpp.
+$(MY_OUT)/check: private LDFLAGS += -Wl,--wrap=poll,--wrap=epoll_ctl,--wrap=epoll_wait,--wrap=epoll_pwait
+$(MY_OUT)/check: $(OUT)/examples/workshop/checks.o $(call folders,support core) $(MY_LOOP)
 	@$(LINK)

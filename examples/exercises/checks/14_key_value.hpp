@@ -3,6 +3,7 @@
 // The clients take turns with the server's loop, which is on virtual time. They use a Unix socket,
 // where what is sent has arrived by the time that send() returns. So every run is the same.
 
+#include <malloc.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -106,6 +107,25 @@ void check_expiry(EventLoop& loop) {
   ada.ask("21 s after SET rice 20", "GET rice\n", "NONE\n");
 }
 
+std::size_t memory_in_use() {
+  const struct mallinfo2 heap = ::mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+// Nobody asks for these keys again, or for a COUNT.
+void check_that_expired_keys_are_freed(EventLoop& loop) {
+  Client ada{loop};
+  const std::string rest = std::string(5000, 'k') + " 1 " + std::string(5000, 'v') + '\n';
+  const std::size_t before = memory_in_use();
+  for (int key = 0; key < 400; ++key) {
+    ada.ask("With a long key", "SET " + text(key) + rest, "OK\n");
+    if (key % 20 == 19) let_pass(loop, 60s);
+  }
+  expect(memory_in_use() < before + 1'000'000,
+         "Clients stored 4 MB, a little at a time, and all of it has expired. The server still\n"
+         "holds it, and so would fill its memory with keys that nobody asks for again.");
+}
+
 void check_split_lines(EventLoop& loop) {
   Client ada{loop};
   ada.ask("With the line not yet ended", "SET pi", "");
@@ -179,6 +199,7 @@ int main(int argc, char** /*argv*/) {
   try {
     check_the_commands(loop);
     check_expiry(loop);
+    check_that_expired_keys_are_freed(loop);
     check_split_lines(loop);
     check_a_slow_reader(loop);
     check_hanging_up(loop);

@@ -31,6 +31,7 @@ Checks queue_checks();
 Checks ending_checks();
 Checks deadline_checks();
 Checks sleep_checks();
+Checks wait_checks();
 Checks descriptor_checks();
 Checks epoll_checks();
 Checks cancel_checks();
@@ -45,6 +46,8 @@ void note_whether(const std::string& name, bool fact);       // "active: yes"
 void note_passes(const std::string& name, EventLoop& loop);  // Steps it to its end, and counts.
 void note_step(EventLoop& loop);  // "pass", and then one that does not sleep.
 void note_exception(const std::function<void()>& action);
+
+void note_epoll_wait();  // "epoll_wait", if that is what the poller sleeps in.
 
 // The trace of a program, as the first word of each step.
 void note_trace(const std::function<void()>& program);

@@ -1,8 +1,6 @@
 // Stages 5 and 6: waiting on descriptors, and leaving the list with the kernel.
 
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -11,13 +9,12 @@
 #include <array>
 
 #include "check.hpp"
+#include "kernel.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer's own function.
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
 
 namespace {
-
-long handed_to_kernel = 0;  // Descriptors, in calls of poll() and epoll_ctl().
 
 // Two connected sockets. Ours is always writable, and is readable once they have sent something.
 struct Line {
@@ -144,10 +141,10 @@ void quiet_ones_cost_nothing() {
   EventLoop loop;
   for (Line& line : lines) loop.add<Actor>(reading(line.ours));
   lines[7].they_send();
-  handed_to_kernel = 0;
+  kernel.descriptors_handed_over = 0;
   note_step(loop);
   note_step(loop);
-  note("descriptors handed to the kernel", handed_to_kernel);
+  note("descriptors handed to the kernel", kernel.descriptors_handed_over);
 }
 
 void many_at_once() {
@@ -203,24 +200,6 @@ void is_closed_by_a_child() {
 }
 
 }  // namespace
-
-// The linker's --wrap sends the loop's calls here.
-// NOLINTBEGIN(bugprone-reserved-identifier): it also chooses these names.
-extern "C" {
-int __real_poll(pollfd* list, nfds_t count, int timeout);
-int __real_epoll_ctl(int epoll, int change, int number, epoll_event* interest);
-
-int __wrap_poll(pollfd* list, nfds_t count, int timeout) {
-  handed_to_kernel += static_cast<long>(count);
-  return __real_poll(list, count, timeout);
-}
-
-int __wrap_epoll_ctl(int epoll, int change, int number, epoll_event* interest) {
-  ++handed_to_kernel;
-  return __real_epoll_ctl(epoll, change, number, interest);
-}
-}
-// NOLINTEND(bugprone-reserved-identifier)
 
 Checks descriptor_checks() {
   return {{"An event is ticked in each pass in which its descriptor is ready, and in no other.",
