@@ -95,6 +95,7 @@ bool Child::kill_and_reap() {
 // A process whose parent has died goes to process 1, and in a container that may be us. So the rest
 // of the group may be ours to reap. They get about a second, in case one could not be killed.
 Child::~Child() {
+  if (::getpid() != parent_) return;  // We are a forked copy, and the child is not ours.
   kill_and_reap();
   for (int pauses = 0; pauses < 1000 && signal_group(0);) {
     const pid_t orphan = ::waitpid(-pid(), nullptr, WNOHANG);

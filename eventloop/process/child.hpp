@@ -9,6 +9,8 @@
 // The destructor sleeps until what it has killed is dead. That is usually well under a millisecond.
 #pragma once
 
+#include <unistd.h>
+
 #include <csignal>
 #include <optional>
 
@@ -49,6 +51,7 @@ class Child {
   void note_exit(const std::optional<siginfo_t>& info);
   bool send(pid_t target, int number) const;
 
+  pid_t parent_ = ::getpid();
   Launched process_;
   Fd pidfd_;  // Readable once the child has exited. Closed where the system has no such thing.
   std::optional<ExitStatus> status_;

@@ -49,6 +49,14 @@ Fd open_file(const Redirect& redirect, int flags) {
   return blocking(own(number, "open", redirect.path.native()));
 }
 
+// A FIFO whose writer had yet to come would look like an empty file.
+Fd open_input_file(const Redirect& redirect) {
+  std::error_code open_will_say;
+  if (!std::filesystem::is_fifo(redirect.path, open_will_say)) return open_file(redirect, O_RDONLY);
+  throw std::system_error(ESPIPE, std::generic_category(),
+                          "open " + redirect.path.native() + " (for a pipe, use Redirect::from())");
+}
+
 Fd copy_descriptor(const Redirect& redirect) {
   if (FileId::of(redirect.descriptor) != redirect.descriptors_file) {
     throw std::system_error(std::make_error_code(std::errc::bad_file_descriptor),
@@ -61,7 +69,7 @@ Fd copy_descriptor(const Redirect& redirect) {
 
 Pipe open_input(const Redirect& redirect) {
   if (redirect.kind == Redirect::Kind::Collect) return make_pipe();
-  if (redirect.kind == Redirect::Kind::File) return {open_file(redirect, O_RDONLY), Fd{}};
+  if (redirect.kind == Redirect::Kind::File) return {open_input_file(redirect), Fd{}};
   if (redirect.kind == Redirect::Kind::Descriptor) return {copy_descriptor(redirect), Fd{}};
   return {};
 }

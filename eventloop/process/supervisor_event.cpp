@@ -53,8 +53,8 @@ void SupervisorEvent::on_launch(const Worker& worker,
 }
 
 void SupervisorEvent::on_exit(const Worker& worker, const WorkerExit& exit) {
-  forwarder_.end_run(exit.name);  // Its last words go first, for a callback may end the program.
-  kept_.end_run(exit.name);
+  // Its last words go first, for a callback may end the program.
+  options_.output == Output::Forward ? forwarder_.end_run(exit.name) : kept_.end_run(exit.name);
   if (&worker == could_not_start_) {
     return fail(detail::in_context("worker " + exit.name, *worker.launch_error()));
   }

@@ -63,12 +63,12 @@ Result<Next> Closer::tick(Writer& writer, TimePoint now) {
   if (const int error = socket_option(socket, SO_ERROR); error != 0) {
     return std::system_error(error, std::generic_category(), "close stream");
   }
-  const Duration waited = now - *fin_sent_at_;
-  const bool is_quiet = at_end || now >= quiet_at_ || waited >= longest_wait_for_silence;
+  const TimePoint stop_listening_at = std::min(quiet_at_, *fin_sent_at_ + longest_wait_for_silence);
+  if (!at_end && now < stop_listening_at) return input | Next::at(stop_listening_at);
   constexpr int size_of_fin = 1;  // TCP counts it as a byte. It need not have been acknowledged.
-  if (is_quiet && unacknowledged(socket) <= size_of_fin) return Next::done();
+  if (unacknowledged(socket) <= size_of_fin) return Next::done();
   // Nothing announces an acknowledgement, so we ask again, less and less often.
-  return input | Next::at(now + std::clamp<Duration>(waited, 1ms, 50ms));
+  return input | Next::at(now + std::clamp<Duration>(now - *fin_sent_at_, 1ms, 250ms));
 }
 
 std::size_t Closer::left_to_send(Writer& writer) {

@@ -7,7 +7,7 @@
 
 namespace {
 
-TEST(Pass, TicksEventsInTheOrderWokenAndFinishesEachAtOnce) {  // Rule 2.
+TEST(Pass, TicksEventsInTheOrderWokenAndFinishesEachAtOnce) {
   EventLoop loop;
   Log log;
   const auto sleeper = [&](const std::string& name) {
@@ -22,7 +22,7 @@ TEST(Pass, TicksEventsInTheOrderWokenAndFinishesEachAtOnce) {  // Rule 2.
   EXPECT_THAT(log, ElementsAre("trigger b", "cleanup b", "trigger a", "cleanup a"));
 }
 
-TEST(Pass, LeavesWhatIsAddedMeanwhileToTheNext) {  // Rule 2.
+TEST(Pass, LeavesWhatIsAddedMeanwhileToTheNext) {
   EventLoop loop;
   std::shared_ptr<Probe> added;
   loop.add<Probe>(Steps{.trigger = [&] { added = add<Probe>(); }});
@@ -76,7 +76,7 @@ TEST(Sleep, EndsAtStepsLimit) {
   EXPECT_EQ(event->ticks, 0);
 }
 
-TEST(Sleep, ForEverIsRefusedWithTheNamesOfThoseWaiting) {  // Rule 11.
+TEST(Sleep, ForEverIsRefusedWithTheNamesOfThoseWaiting) {
   EventLoop loop;
   loop.add<Probe>(always(Next::when_woken));
   EXPECT_THAT(thrown<std::logic_error>([&] { loop.run(); }),
@@ -135,7 +135,7 @@ TEST(Background, EventsRunButAreNotWaitedFor) {
   EXPECT_EQ(elapsed(loop), 3500ms);
 }
 
-TEST(Quit, LetsThisPassFinishAndLeavesTheRest) {  // Rule 10.
+TEST(Quit, LetsThisPassFinishAndLeavesTheRest) {
   EventLoop loop;
   loop.add<Probe>(Steps{.trigger = [&] { loop.quit(); }});
   const auto other = loop.add<Probe>(always(Next::again));
@@ -144,7 +144,7 @@ TEST(Quit, LetsThisPassFinishAndLeavesTheRest) {  // Rule 10.
   EXPECT_TRUE(other->active());
 }
 
-TEST(Quit, BeforehandEndsOnlyTheNextRun) {  // Rule 10.
+TEST(Quit, BeforehandEndsOnlyTheNextRun) {
   EventLoop loop;
   const auto event = loop.add<Probe>();
   loop.quit();
@@ -154,7 +154,7 @@ TEST(Quit, BeforehandEndsOnlyTheNextRun) {  // Rule 10.
   EXPECT_EQ(event->ticks, 1);
 }
 
-TEST(Nesting, FreezesTheOuterLoop) {  // Rule 9.
+TEST(Nesting, FreezesTheOuterLoop) {
   EventLoop outer{Time::Virtual};
   Log log;
   outer.add<TimerEvent>(1s, [&] {
@@ -168,7 +168,7 @@ TEST(Nesting, FreezesTheOuterLoop) {  // Rule 9.
   EXPECT_THAT(log, ElementsAre("inner", "back", "outer"));
 }
 
-TEST(Nesting, GoesToAnyDepth) {  // Rule 9.
+TEST(Nesting, GoesToAnyDepth) {
   int depth = 0;
   std::function<void()> nest = [&] {
     if (++depth < 100) EventLoop{}.run([&] { add<TimerEvent>(0s, nest); });
@@ -177,12 +177,12 @@ TEST(Nesting, GoesToAnyDepth) {  // Rule 9.
   EXPECT_EQ(depth, 100);
 }
 
-TEST(Nesting, EachThreadHasItsOwnCurrentLoop) {  // Rule 9.
+TEST(Nesting, EachThreadHasItsOwnCurrentLoop) {
   EventLoop{}.run(
       [] { std::thread{[] { EXPECT_THROW(EventLoop::current(), std::logic_error); }}.join(); });
 }
 
-TEST(VirtualTime, JumpsToEachDeadline) {  // Rule 13.
+TEST(VirtualTime, JumpsToEachDeadline) {
   EventLoop loop{Time::Virtual};
   std::vector<Duration> times;
   for (const Duration delay : {Duration{24h}, Duration{1700us}, Duration{1200us}}) {
@@ -192,7 +192,7 @@ TEST(VirtualTime, JumpsToEachDeadline) {  // Rule 13.
   EXPECT_THAT(times, ElementsAre(1200us, 1700us, 24h));
 }
 
-TEST(VirtualTime, AgainMeansInOneMillisecond) {  // Rule 13.
+TEST(VirtualTime, AgainMeansInOneMillisecond) {
   EventLoop loop{Time::Virtual};
   const auto polling = loop.add<Probe>(always(Next::again));
   loop.add<TimerEvent>(10ms, [&] { polling->cancel(); });
@@ -207,7 +207,7 @@ TEST(VirtualTime, StepJumpsNoFurtherThanItsLimit) {
   EXPECT_EQ(elapsed(loop), 300ms);
 }
 
-TEST(VirtualTime, ReallyWaitsWhenThereIsNoDeadline) {  // Rule 13.
+TEST(VirtualTime, ReallyWaitsWhenThereIsNoDeadline) {
   EventLoop loop{Time::Virtual};
   Pipe pipe = make_pipe();
   const auto reader =

@@ -25,12 +25,12 @@ TEST(LifeCycle, IsStartTickTriggerCleanup) {
   EventLoop loop;
   Log log;
   loop.add<Probe>(logged(log));
-  EXPECT_THAT(log, ElementsAre("start"));  // Rule 1.
+  EXPECT_THAT(log, ElementsAre("start"));
   loop.run();
   EXPECT_THAT(log, ElementsAre("start", "tick", "trigger", "cleanup"));
 }
 
-TEST(LifeCycle, DoneFromStartStillWaitsForATick) {  // Rule 3.
+TEST(LifeCycle, DoneFromStartStillWaitsForATick) {
   EventLoop loop;
   const auto event = loop.add<Probe>(Steps{.start = [](Event&) { return Next::done(); }});
   EXPECT_TRUE(event->active());
@@ -47,7 +47,7 @@ TEST(LifeCycle, AnEventIsNoLongerActiveInItsOwnTrigger) {
   EXPECT_EQ(event->triggers, 1);
 }
 
-TEST(LifeCycle, WakeTicksItWhateverItWaitsFor) {  // Rule 3.
+TEST(LifeCycle, WakeTicksItWhateverItWaitsFor) {
   EventLoop loop{Time::Virtual};
   const auto event = loop.add<Probe>(always([&] { return Next::at(loop.now() + 1h); }));
   event->wake();
@@ -69,7 +69,7 @@ TEST(LifeCycle, AnEventMayWakeItselfAndThenEnd) {
   EXPECT_EQ(other->ticks, 2);
 }
 
-TEST(Cancel, ClearsActiveAtOnceAndCleansUpInTheNextPass) {  // Rule 5.
+TEST(Cancel, ClearsActiveAtOnceAndCleansUpInTheNextPass) {
   EventLoop loop;
   Log log;
   const auto event = loop.add<Probe>(logged(log));
@@ -101,7 +101,7 @@ TEST(Cancel, KeepsTheLoopAliveForABackgroundEventsCleanup) {
   EXPECT_EQ(event->cleanups, 1);
 }
 
-TEST(Ownership, TheLoopLetsGoAfterCleanup) {  // Rule 7.
+TEST(Ownership, TheLoopLetsGoAfterCleanup) {
   EventLoop loop;
   const std::weak_ptr<Probe> event = loop.add<Probe>();
   EXPECT_FALSE(event.expired());
@@ -109,7 +109,7 @@ TEST(Ownership, TheLoopLetsGoAfterCleanup) {  // Rule 7.
   EXPECT_TRUE(event.expired());
 }
 
-TEST(Ownership, APointerIsHarmlessAfterItsLoopHasGone) {  // Rules 4, 7 and 10.
+TEST(Ownership, APointerIsHarmlessAfterItsLoopHasGone) {
   std::shared_ptr<Probe> event;
   {
     EventLoop loop;
@@ -124,7 +124,7 @@ TEST(Ownership, APointerIsHarmlessAfterItsLoopHasGone) {  // Rules 4, 7 and 10.
   EXPECT_EQ(event->cleanups, 1);
 }
 
-TEST(Ownership, CleanupBreaksACycleThroughTheCallback) {  // Rule 4.
+TEST(Ownership, CleanupBreaksACycleThroughTheCallback) {
   EventLoop loop{Time::Virtual};
   auto handle = std::make_shared<std::shared_ptr<TimerEvent>>();
   *handle = loop.add<TimerEvent>(1s, [handle] {});
@@ -154,7 +154,7 @@ TEST(Ownership, ACallbackMayCallExitWithAStaticLoop) {
   EXPECT_EQ(child.status.code, 7);
 }
 
-TEST(Exception, FromStartLeavesThroughAddAfterCleanup) {  // Rules 4 and 6.
+TEST(Exception, FromStartLeavesThroughAddAfterCleanup) {
   EventLoop loop;
   Log log;
   Steps steps = logged(log);
@@ -164,7 +164,7 @@ TEST(Exception, FromStartLeavesThroughAddAfterCleanup) {  // Rules 4 and 6.
   EXPECT_THAT(loop.pending(), IsEmpty());
 }
 
-TEST(Exception, EndsOnlyTheEventThatThrew) {  // Rule 6.
+TEST(Exception, EndsOnlyTheEventThatThrew) {
   EventLoop loop;
   Log log;
   const auto thrower = loop.add<Probe>(Steps{.trigger = [] { throw std::runtime_error("no"); }});
@@ -177,7 +177,7 @@ TEST(Exception, EndsOnlyTheEventThatThrew) {  // Rule 6.
   EXPECT_THAT(log, ElementsAre("second", "third"));
 }
 
-TEST(Composition, AnEventMayBeMadeOfOthers) {  // Rule 8.
+TEST(Composition, AnEventMayBeMadeOfOthers) {
   class FirstOfTwo : public Event {
     Next start() override {
       for (const auto delay : {1s, 5s}) {
@@ -199,7 +199,7 @@ TEST(Composition, AnEventMayBeMadeOfOthers) {  // Rule 8.
   EXPECT_EQ(elapsed(loop), 1s);
 }
 
-TEST(Removal, AmongManyEventsDestroysAtOnceAndKeepsTheOthersInOrder) {  // Rule 7.
+TEST(Removal, AmongManyEventsDestroysAtOnceAndKeepsTheOthersInOrder) {
   EventLoop loop{Time::Virtual};
   std::vector<std::weak_ptr<Event>> timers;
   for (int i = 20; i > 0; --i) timers.emplace_back(loop.add<TimerEvent>(i * 1s, [] {}));
@@ -212,7 +212,7 @@ TEST(Removal, AmongManyEventsDestroysAtOnceAndKeepsTheOthersInOrder) {  // Rule 
   EXPECT_THAT(loop.pending(), ElementsAre("timer 20 s", "timer 19 s"));
 }
 
-TEST(Result, HoldsAValueOrThrowsItsError) {  // Rule 14.
+TEST(Result, HoldsAValueOrThrowsItsError) {
   const Result<int> good = 3;
   EXPECT_EQ(good.value(), 3);
   EXPECT_THROW(good.error(), std::logic_error);

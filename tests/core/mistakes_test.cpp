@@ -6,7 +6,7 @@ namespace {
 
 std::string advice_for(const std::function<void()>& program) { return isolated(program).err; }
 
-TEST(Mistake, RunningARunningLoopThrowsAndHarmsNothing) {  // Rule 14.
+TEST(Mistake, RunningARunningLoopThrowsAndHarmsNothing) {
   EventLoop loop;
   std::string message;
   loop.add<TimerEvent>(0s, [&] { message = thrown<std::logic_error>([&] { loop.run(); }); });
@@ -16,7 +16,7 @@ TEST(Mistake, RunningARunningLoopThrowsAndHarmsNothing) {  // Rule 14.
   EXPECT_EQ(other->triggers, 1);
 }
 
-TEST(Mistake, AddWithNoLoopSaysWhatToWrite) {  // Rule 14.
+TEST(Mistake, AddWithNoLoopSaysWhatToWrite) {
   EXPECT_THAT(thrown<std::logic_error>([] { add<Probe>(); }), HasSubstr("loop.add<"));
 }
 

@@ -1,4 +1,4 @@
-// Events that add, wake, cancel, throw and nest at random, checked against a model of rules 1 to 7.
+// Events that add, wake, cancel, throw and nest at random, checked against a model of rules 1 to 4.
 
 #include <deque>
 #include <random>
@@ -19,8 +19,8 @@ class World {
     closing_ = true;
     loop_.reset();
     for (const Model& model : models_) {
-      EXPECT_EQ(model.cleanups, 1) << "rule 4";
-      EXPECT_TRUE(model.event.expired()) << "rule 7";
+      EXPECT_EQ(model.cleanups, 1) << "rule 3";
+      EXPECT_TRUE(model.event.expired()) << "rule 3";
     }
   }
 
@@ -39,7 +39,7 @@ class World {
     try {
       loop_->step(0s);
       EXPECT_EQ(turns_left_, 0U) << "rule 2: everything that was ready had its turn";
-      EXPECT_FALSE(throwing_) << "rule 6: an exception leaves the loop";
+      EXPECT_FALSE(throwing_) << "rule 4: an exception leaves the loop";
     } catch (const Thrown&) {
       throwing_ = false;
     }
@@ -54,7 +54,7 @@ class World {
     try {
       model.event = loop_->add<Probe>(steps);
     } catch (const Thrown&) {
-      EXPECT_EQ(model.cleanups, 1) << "rule 6: cleaned up when add() throws";
+      EXPECT_EQ(model.cleanups, 1) << "rule 4: cleaned up when add() throws";
       throwing_ = false;
     }
   }
@@ -63,11 +63,11 @@ class World {
     if (one_in(10)) fail(model);
     if (one_in(3)) return Next::when_woken();
     expect_ready(model);
-    return one_in(2) ? Next::again() : Next::done();  // Rule 3.
+    return one_in(2) ? Next::again() : Next::done();
   }
 
   Next tick(Model& model) {
-    EXPECT_TRUE(model.active) << "rule 5";
+    EXPECT_TRUE(model.active) << "rule 3";
     take_turn(model);
     act(model);
     model.said_done = one_in(3);
@@ -78,7 +78,7 @@ class World {
   }
 
   void trigger(Model& model) {
-    EXPECT_TRUE(model.active && model.said_done) << "rule 5";
+    EXPECT_TRUE(model.active && model.said_done) << "rule 3";
     model.active = false;
     act(model);
   }
@@ -86,7 +86,7 @@ class World {
   void cleanup(Model& model) {
     ++model.cleanups;
     if (closing_) return;
-    EXPECT_FALSE(model.active) << "rule 4";
+    EXPECT_FALSE(model.active) << "rule 3";
     if (!throwing_ && !model.said_done) take_turn(model);  // It was cancelled.
     std::erase(ready_, &model);
   }
@@ -114,7 +114,7 @@ class World {
 
   void meddle_with(Model& model) {
     const std::shared_ptr<Probe> event = model.event.lock();
-    ASSERT_EQ(event == nullptr, model.cleanups > 0) << "rule 7";
+    ASSERT_EQ(event == nullptr, model.cleanups > 0) << "rule 3";
     if (event == nullptr) return;
     if (model.active) expect_ready(model);
     if (one_in(5)) {
@@ -122,7 +122,7 @@ class World {
       model.active = false;
     }
     event->wake();
-    EXPECT_EQ(event->active(), model.active) << "rule 5";
+    EXPECT_EQ(event->active(), model.active) << "rule 3";
   }
 
   [[noreturn]] void fail(Model& model) {

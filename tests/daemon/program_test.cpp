@@ -215,9 +215,9 @@ TEST_F(RealDaemon, ItTakesOverThePidAndTheLockFromAnOlderBuild) {
 }
 
 TEST_F(RealDaemon, ARestartAtTheLimitOnDescriptorsKeepsThoseThatItWasGiven) {
-  run_it_until(script("ulimit -n 64; exec \"$0\" restart hoard 7</dev/null"),
-               [&] { return has_started(3); });
-  EXPECT_THAT(entries_with("error"), IsEmpty());
+  run_it_until(script("ulimit -n 64; exec \"$0\" restart hoard 9>>given"),
+               [&] { return has_started(4); });
+  EXPECT_THAT(content_of(dir.path("given")), StartsWith("!!!"));
 }
 
 }  // namespace

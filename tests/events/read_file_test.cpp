@@ -98,7 +98,7 @@ TEST(ReadFile, NamesThePathAndTheCause) {
   EXPECT_THAT(read_file(std::string{"/dev/null\0x", 11}).error().what(), HasSubstr("NUL"));
 }
 
-TEST(ReadFile, RefusesAFileOverTheLimitWithoutReadingIt) {  // Rule 15.
+TEST(ReadFile, RefusesAFileOverTheLimitWithoutReadingIt) {
   const TempDir dir;
   const std::string path = dir.write("sparse", "");
   std::filesystem::resize_file(path, (std::size_t{1} << 30U) + 1);

@@ -36,7 +36,7 @@ TEST_F(ReadLines, LeaveOutAByteOrderMarkAtTheBeginningOnly) {
   EXPECT_THAT(lines_in(mark), IsEmpty());
 }
 
-TEST_F(ReadLines, MayNestLoopsDeeplyFromTheirCallback) {  // Rule 9.
+TEST_F(ReadLines, MayNestLoopsDeeplyFromTheirCallback) {
   const std::string path = dir.write("file", "line\n");
   int depth = 0;
   ReadLinesEvent::LineCallback nest = [&](std::string_view line) {
@@ -65,7 +65,7 @@ TEST_F(ReadLines, ArriveAsSoonAsTheyAreWhole) {
   EXPECT_THAT(lines, ElementsAre("one", "two"));
 }
 
-TEST_F(ReadLines, StopAtOnceWhenCancelled) {  // Rule 5.
+TEST_F(ReadLines, StopAtOnceWhenCancelled) {
   std::shared_ptr<ReadLinesEvent> event;
   event = loop.add<ReadLinesEvent>(dir.write("file", "a\nb\n"), [&](std::string_view line) {
     lines.emplace_back(line);
@@ -75,13 +75,13 @@ TEST_F(ReadLines, StopAtOnceWhenCancelled) {  // Rule 5.
   EXPECT_THAT(lines, ElementsAre("a"));
 }
 
-TEST_F(ReadLines, FailOnALineOverTheLimit) {  // Rule 15.
+TEST_F(ReadLines, FailOnALineOverTheLimit) {
   start("/dev/zero");
   loop.run();
   EXPECT_THAT(count.error().what(), HasSubstr("/dev/zero: line 1 is over the limit of 64 MiB"));
 }
 
-TEST_F(ReadLines, ReportAnUnreadableFileOrThrowWhenNobodyAsked) {  // Rule 14.
+TEST_F(ReadLines, ReportAnUnreadableFileOrThrowWhenNobodyAsked) {
   EXPECT_EQ(start("/")->describe(), "read lines of /");
   loop.run();
   EXPECT_STREQ(count.error().what(), "read /: Is a directory");

@@ -21,7 +21,7 @@ TEST_F(Timer, ZeroDelayStillWaitsForTheCurrentCodeToFinish) {
   EXPECT_THAT(log, ElementsAre("next line", "callback"));
 }
 
-TEST_F(Timer, FiresInDeadlineOrderWithTiesInTheOrderAdded) {  // Rule 12.
+TEST_F(Timer, FiresInDeadlineOrderWithTiesInTheOrderAdded) {
   add_named(2s, "c");
   const auto cancelled = add_named(1s, "never");
   add_named(1s, "a");
@@ -58,7 +58,7 @@ TEST_F(Timer, RestartMovesTheDeadlineEitherWay) {
   EXPECT_FALSE(later->restart(1s));
 }
 
-TEST_F(Timer, RefusesANegativeDelayAndAnEmptyCallback) {  // Rule 14.
+TEST_F(Timer, RefusesANegativeDelayAndAnEmptyCallback) {
   EXPECT_THAT(thrown<std::invalid_argument>([&] { add_named(-1ns, ""); }), HasSubstr("negative"));
   EXPECT_THROW(add_named(1s, "")->restart(-1s), std::invalid_argument);
   EXPECT_THROW(loop.add<TimerEvent>(1s, nullptr), std::invalid_argument);
@@ -86,7 +86,7 @@ TEST(RealTimer, CountsFromAddAndNotFromTheLoopsLastLookAtTheClock) {
   EXPECT_GE(std::chrono::steady_clock::now() - added, 10ms);
 }
 
-TEST(RealTimer, AfterAStallARestartedOneGoesByItsNewDeadline) {  // Rule 12.
+TEST(RealTimer, AfterAStallARestartedOneGoesByItsNewDeadline) {
   EventLoop loop;
   Log log;
   const auto restarted = loop.add<TimerEvent>(1ms, [&] { log.emplace_back("restarted"); });
@@ -97,7 +97,7 @@ TEST(RealTimer, AfterAStallARestartedOneGoesByItsNewDeadline) {  // Rule 12.
   EXPECT_THAT(log, ElementsAre("other", "restarted"));
 }
 
-TEST(RealTimer, ABurstComesInDeadlineOrderAndNeverEarly) {  // Rule 12.
+TEST(RealTimer, ABurstComesInDeadlineOrderAndNeverEarly) {
   EventLoop loop;
   std::mt19937 random{1};
   std::vector<TimePoint> fired;

@@ -56,7 +56,7 @@ TEST_F(WindDown, TellsWhatIsAddedMeanwhileOrLeavesTheBackground) {
   loop.add<TimerEvent>(1s, [&] {
     add<IntervalEvent>(0s, [] { ADD_FAILURE(); });
     beat->keep_loop_alive(true);
-  });
+  })->keep_loop_alive(false);
   loop.wind_down();
   loop.run();
   EXPECT_EQ(elapsed(loop), 2s);

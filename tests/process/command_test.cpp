@@ -84,7 +84,7 @@ TEST(Command, AFileThatIsThereButDoesNotRunIsBlamedForTheRightThing) {
               AllOf(HasSubstr("loader"), Not(HasSubstr("#!"))));
 }
 
-TEST(Command, ThatMakesNoSenseThrowsAtOnce) {  // Rule 14.
+TEST(Command, ThatMakesNoSenseThrowsAtOnce) {
   EventLoop loop;
   for (const Command& command : {Command{}, Command{{""}}, Command{{"ls", std::string(1, '\0')}},
                                  Command{.argv = {"ls"}, .env = {{"A=B", "c"}}},

@@ -58,6 +58,13 @@ TEST(Descriptors, OneThatWasClosedTooSoonIsAnErrorEvenIfItsNumberIsInUse) {
   EXPECT_THROW(Redirect::to(Fd{}), std::invalid_argument);
 }
 
+TEST(Descriptors, AFifoWithNoWriterDoesNotPassForEmptyInput) {
+  const TempDir dir;
+  ASSERT_EQ(::mkfifo(dir.path("fifo").c_str(), 0600), 0);
+  const Command command{.argv = {"cat"}, .in = Redirect::file(dir.path("fifo"))};
+  EXPECT_THAT(thrown<std::system_error>([&] { run_program(command); }), HasSubstr("from()"));
+}
+
 TEST(Descriptors, AChildHasOnlyOneStdin) {
   EXPECT_THROW(run_program(Command{.argv = {"cat"}, .input = "x", .in = Redirect::inherit()}),
                std::invalid_argument);

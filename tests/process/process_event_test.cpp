@@ -64,7 +64,7 @@ TEST_F(Process, StreamsLinesWithTheLastFragment) {
   EXPECT_THAT(lines, ElementsAre("a", "", "b", "err: c"));
 }
 
-TEST_F(Process, ALineOverTheLimitComesInPieces) {  // Rule 15.
+TEST_F(Process, ALineOverTheLimitComesInPieces) {
   std::vector<std::size_t> sizes;
   loop.add<ProcessEvent>(Command{{"head", "-c", "100000000", "/dev/zero"}})
       ->on_line([&](Stream, std::string_view line) { sizes.push_back(line.size()); });
@@ -113,7 +113,7 @@ TEST_F(Process, InputThatTheChildRefusesStaysUnsent) {
   EXPECT_EQ(child->unsent(), 6U);
 }
 
-TEST_F(Process, InputOverTheLimitIsAnErrorThatNamesTheWayOut) {  // Rule 15.
+TEST_F(Process, InputOverTheLimitIsAnErrorThatNamesTheWayOut) {
   const std::size_t size = (std::size_t{1} << 30U) + 1;
   void* const zeros = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   loop.add<ProcessEvent>(Command{.argv = {"sleep", "1000"}, .keep_input_open = true})
@@ -139,13 +139,13 @@ void nest_loops(int depth, int& deepest) {
   inner.run();
 }
 
-TEST_F(Process, LoopsNestDeeplyFromOnLine) {  // Rule 9.
+TEST_F(Process, LoopsNestDeeplyFromOnLine) {
   int deepest = 0;
   nest_loops(0, deepest);
   EXPECT_EQ(deepest, 130);
 }
 
-TEST_F(Process, NoLineFollowsACancel) {  // Rule 5.
+TEST_F(Process, NoLineFollowsACancel) {
   const auto child = loop.add<ProcessEvent>(Command{{"yes"}}, [](const auto&) { ADD_FAILURE(); });
   child->on_line([&](Stream, std::string_view line) {
     lines.emplace_back(line);

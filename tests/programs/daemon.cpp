@@ -88,7 +88,7 @@ class Subject : public Daemon {
   }
 
   void use_up_descriptors() {
-    if (::fcntl(7, F_GETFD) < 0) throw std::runtime_error("descriptor 7 has gone");
+    if (::write(9, "!", 1) != 1) throw std::runtime_error("descriptor 9 has gone");
     while (::open("/dev/null", O_RDONLY | O_CLOEXEC) >= 0) {
     }
   }
