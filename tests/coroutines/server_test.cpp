@@ -2,6 +2,10 @@
 
 namespace {
 
+Task<> echo(Connection& client) {
+  while (const auto line = co_await client.read_line()) co_await client.write(*line + '\n');
+}
+
 Task<> echo_lines(Connection& client) {
   while (co_await client.has_more()) {
     const std::string line = (co_await client.read_line()).value();
@@ -21,6 +25,13 @@ Address serve(EventLoop& loop, const ServerEvent::Handler& handler) {
   const auto server = loop.add<ServerEvent>(Address{}, handler);
   server->keep_loop_alive(false);
   return server->address();
+}
+
+TEST(Server, RunsItsHandlerForEachClient) {
+  EventLoop loop;
+  const Address address = serve(loop, echo);
+  EXPECT_THAT(value_of(loop, all(ask(address, "one"), ask(address, "two"))),
+              ElementsAre("one", "two"));
 }
 
 TEST(Server, AHandlersExceptionEndsThatConnectionAloneWithALine) {

@@ -53,10 +53,12 @@ TEST_F(WindDown, TellsWhatIsAddedMeanwhileOrLeavesTheBackground) {
   const auto job = loop.add<Job>(2s);
   const auto beat = loop.add<IntervalEvent>(1h, [] {});
   beat->keep_loop_alive(false);
-  loop.add<TimerEvent>(1s, [&] {
-    add<IntervalEvent>(0s, [] { ADD_FAILURE(); });
-    beat->keep_loop_alive(true);
-  })->keep_loop_alive(false);
+  loop.add<TimerEvent>(1s,
+                       [&] {
+                         add<IntervalEvent>(0s, [] { ADD_FAILURE(); });
+                         beat->keep_loop_alive(true);
+                       })
+      ->keep_loop_alive(false);
   loop.wind_down();
   loop.run();
   EXPECT_EQ(elapsed(loop), 2s);
