@@ -1,4 +1,4 @@
-// The clients of chapter 12. They run in a process of their own, so they are free to block.
+// The clients of chapters 12 and 15. They run in a process of their own, so they are free to block.
 #pragma once
 
 #include <poll.h>
@@ -28,6 +28,11 @@ class Client {
 
   void wait_a_second() const {
     tell(becomes(POLLIN, 1000) ? "has an answer" : "hears nothing for a whole second");
+  }
+
+  void wait_to_be_cut_off() const {
+    char byte = 0;
+    tell(::recv(socket_, &byte, 1, 0) > 0 ? "has an answer" : "has been cut off");
   }
 
   void leave() const {
@@ -70,7 +75,9 @@ class Client {
   }
 
   static std::string quoted(const std::string& text) {
-    return '"' + (text.ends_with('\n') ? text.substr(0, text.size() - 1) + "\\n" : text) + '"';
+    std::string shown;
+    for (const char byte : text) shown += byte == '\n' ? "\\n" : std::string{byte};
+    return '"' + shown + '"';
   }
 
   void tell(const std::string& news) const { std::cout << name_ << ' ' << news << std::endl; }

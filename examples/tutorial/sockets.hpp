@@ -10,14 +10,8 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
-#include <system_error>
 
-// For a system call that has no reason to fail.
-template <class Number>
-Number checked(Number result, const char* call) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
-  return result;
-}
+#include "checked.hpp"
 
 // 127.0.0.1, which only this machine can reach. Port 0 asks the kernel for any that is free.
 inline sockaddr_in local_address(std::uint16_t port) {

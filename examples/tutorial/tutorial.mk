@@ -1,3 +1,5 @@
+WITH_PROCESS += callbacks signals
+
 # The tutorial shows one program under the sanitizers, so checking it needs that one built.
 
 .PHONY: sanitized-bug

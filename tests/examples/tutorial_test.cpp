@@ -9,6 +9,16 @@ TEST(Tutorial, EachCallbackKeepsWhatItCaptured) {
             "lap 1, 2 to go\nlap 2, 1 to go\nlap 3, 0 to go\nbeat 1\nbeat 2\n");
 }
 
+TEST(Tutorial, AChildByHandGivesItsOutputAndThenItsStatus) {
+  EXPECT_EQ(run_program(example("tutorial/child_by_hand")).out, "hello\nexit 3\n");
+}
+
+TEST(Tutorial, ASignalsCallbackWaitsForItsTurnAndWindingDownStopsTheChild) {
+  const ProcessOutput run = run_program(example("tutorial/signals"));
+  EXPECT_TRUE(run.status.ok()) << run.status;
+  EXPECT_EQ(run.out, "the signal has come\nwinding down\nthe child: killed by SIGTERM\n");
+}
+
 TEST(Tutorial, ABlockingServerAnswersItsSecondClientOnlyAfterTheFirstHasLeft) {
   const ProcessOutput run = run_program(example("tutorial/blocking_server"));
   EXPECT_TRUE(run.status.ok()) << run.status;
@@ -33,6 +43,30 @@ TEST(Tutorial, TheBugsShowTheirSymptoms) {
   Running lingers{example("tutorial/bug_lingers")};
   lingers.await("No such file or directory\n");
   EXPECT_TRUE(lingers.child->running());
+}
+
+TEST(Tutorial, CallbacksAndACoroutinePrintTheSame) {
+  const std::string with_callbacks = run_program(example("tutorial/callbacks")).out;
+  EXPECT_THAT(with_callbacks, testing::EndsWith("the child says hello\n"));
+  EXPECT_EQ(with_callbacks, run_program(example("coroutines")).out);
+}
+
+TEST(Tutorial, TheShortSupervisorGivesUpAfterThreeRestarts) {
+  const std::string run = "connecting\nexit 1\n";
+  EXPECT_EQ(run_program(example("tutorial/supervise")).out, run + run + run + run);
+}
+
+TEST(Tutorial, TheLoserOfARaceIsGoneBeforeTheResultIsUsed) {
+  const ProcessOutput run = run_program(example("tutorial/racing"));
+  EXPECT_TRUE(run.status.ok()) << run.status;
+  EXPECT_THAT(run.out, testing::EndsWith("porridge off the heat\nrace: toast\nwithin: too late\n"));
+}
+
+TEST(Tutorial, ABadLengthEndsOneConnectionAndASplitMessageIsJoined) {
+  const ProcessOutput run = run_program(example("tutorial/framing"));
+  EXPECT_THAT(run.err, HasSubstr("a length must be a number from 0 to 1000"));
+  EXPECT_THAT(run.out, HasSubstr("Bob has been cut off\n"));
+  EXPECT_THAT(run.out, testing::EndsWith("Ada hears \"got 9 bytes\\n\"\n"));
 }
 
 TEST(Talk, SendsAllOfItsInputAndPrintsAllOfTheAnswer) {
