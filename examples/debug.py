@@ -1,7 +1,10 @@
-"""What `make debug` loads into gdb: `step` and `next` that pass through the standard library, a
-`pending` command, a stop where an exception is thrown, and a first stop at the loop's pass."""
+"""What `make debug` loads into gdb: `step` and `next` that pass through the standard library and
+the workings of coroutines, a `pending` command, a stop where an exception is thrown, and a first
+stop at the loop's pass."""
 
-from typing import Iterator, Optional
+import linecache
+import re
+from typing import Callable, Iterator, Optional
 
 import gdb
 
@@ -11,19 +14,106 @@ def is_running() -> bool:
 
 
 def is_throwing() -> bool:
-    return "__cxa_throw" in (gdb.newest_frame().name() or "")
+    name = gdb.newest_frame().name() or ""
+    return "__cxa_throw" in name or "std::rethrow_exception" in name
 
 
 def is_ours(frame: gdb.Frame) -> bool:
     """False in the standard library, whether in its headers or in a shared library."""
-    symtab = frame.find_sal().symtab
-    in_headers = symtab is not None and "/include/c++/" in symtab.filename
+    in_headers = re.search(r"/include/([^/]+/)?c\+\+/", file_of(frame)) is not None
     return not in_headers and gdb.solib_name(frame.pc()) is None
 
 
+def is_the_learners(frame: gdb.Frame) -> bool:
+    return is_ours(frame) and not file_of(frame).startswith("eventloop/") and file_of(frame) != ""
+
+
+def file_of(frame: gdb.Frame) -> str:
+    symtab = frame.find_sal().symtab
+    return "" if symtab is None else symtab.filename.removeprefix("./")
+
+
+def text_of(frame: gdb.Frame) -> str:
+    place = frame.find_sal()
+    if place.symtab is None:
+        return ""
+    return linecache.getline(place.symtab.fullname(), place.line).strip()
+
+
+def frames() -> Iterator[gdb.Frame]:
+    frame: Optional[gdb.Frame] = gdb.newest_frame()
+    while frame is not None:
+        yield frame
+        frame = frame.older()
+
+
+# ---- Stepping. Each rule gives the command that leads on from a frame, or None to stop there.
+
+TICK = "eventloop::TaskEvent::tick"
+RESUME = "eventloop::TaskEvent::resume"
+
+
+def past_the_standard_library(frame: gdb.Frame, command: str) -> Optional[str]:
+    """gdb's own `skip` would step over std::function, and so over the callback inside it."""
+    if is_ours(frame):
+        return None
+    leave = gdb.solib_name(frame.pc()) is not None and frame.older() is not None
+    return "finish" if leave else command
+
+
+def up_to_the_resume(frame: gdb.Frame, command: str) -> Optional[str]:
+    """From a task's tick() to the line that resumes its coroutine."""
+    if frame.name() == RESUME:
+        return None if "handle.resume()" in text_of(frame) else "next"
+    return "finish" if is_called_by(TICK) else past_the_standard_library(frame, command)
+
+
+def past_the_coroutine_library(frame: gdb.Frame, command: str) -> Optional[str]:
+    """On to a line of the learner's, or back to tick() when the task has to wait."""
+    if not is_called_by(TICK):
+        return past_the_standard_library(frame, command)
+    if is_the_learners(frame):
+        return command if is_the_compilers_line(frame) else None
+    if (frame.name() or "").endswith(("::resume", "::resume_parent", "::on_return")):
+        return "step"  # These lead to a coroutine.
+    if is_ours(frame) and text_of(frame).startswith("struct "):
+        return "finish"  # A constructor or destructor that the compiler wrote.
+    for caller in frames():
+        if is_the_learners(caller):
+            break
+        if file_of(caller).startswith(("eventloop/coroutines/", "eventloop/support/delay")):
+            return "finish"
+    return past_the_standard_library(frame, command)
+
+
+def is_the_compilers_line(frame: gdb.Frame) -> bool:
+    """What makes, pauses and frees a coroutine counts as its heading or its closing brace."""
+    text = text_of(frame)
+    is_heading = "Task<" in text and text.endswith(("{", ",")) and "co_await" not in text
+    return is_heading or re.fullmatch(r"}[ ();,]*", text) is not None
+
+
+def is_called_by(name: str) -> bool:
+    """Within the innermost loop's pass."""
+    for frame in list(frames())[1:]:
+        if frame.name() in (name, "eventloop::EventLoop::pass"):
+            return frame.name() == name
+    return False
+
+
+def rule_for(frame: gdb.Frame, command: str) -> Callable[[gdb.Frame, str], Optional[str]]:
+    """A step that begins anywhere else in the library shows all of the library's lines."""
+    if command == "step" and frame.name() == TICK and "resume()" in text_of(frame):
+        return up_to_the_resume
+    if command == "step" and frame.name() == RESUME and "handle.resume()" in text_of(frame):
+        return past_the_coroutine_library
+    if is_the_learners(frame) and is_called_by(RESUME):
+        return past_the_coroutine_library
+    return past_the_standard_library
+
+
 class Stepper:
-    """gdb's own `skip` would step over std::function, and so over the callback inside it. Instead,
-    when `step` or `next` stops in the standard library, this goes on until it is in our code."""
+    """When `step` or `next` stops where its rule does not, this goes on."""
 
     def __init__(self) -> None:
         self.command: Optional[str] = None
@@ -32,24 +122,26 @@ class Stepper:
         self.command = command
         self.frame = gdb.newest_frame()
         self.line = self.frame.find_sal().line
+        self.rule = rule_for(self.frame, command)
+        self.hits = breakpoint_hits()
 
     def stopped(self) -> None:
         command, self.command = self.command, None
-        if command is None or not is_running() or is_ours(gdb.newest_frame()):
+        if command is None or not is_running() or is_throwing():
             return
-        if is_throwing():
+        start, rule, hits = (self.frame, self.line), self.rule, self.hits
+        if rule(gdb.newest_frame(), command) is None:
             return
-        start = (self.frame, self.line)
         gdb.execute("set suppress-cli-notifications on")
         try:
-            while is_running():
+            while is_running() and breakpoint_hits() == hits:
                 frame = gdb.newest_frame()
                 if is_throwing():
                     return
-                if is_ours(frame) and (frame, frame.find_sal().line) != start:
+                onward = rule(frame, command)
+                if onward is None and (frame, frame.find_sal().line) != start:
                     break
-                leave = gdb.solib_name(frame.pc()) is not None and frame.older() is not None
-                gdb.execute("finish" if leave else command, to_string=True)
+                gdb.execute(onward or command, to_string=True)
         finally:
             self.command = None
             gdb.execute("set suppress-cli-notifications off")
@@ -58,16 +150,38 @@ class Stepper:
             gdb.execute(f"with print frame-info {shown} -- frame")
 
 
+def breakpoint_hits() -> int:
+    return sum(breakpoint.hit_count for breakpoint in gdb.breakpoints())
+
+
+# ---- Looking at the loop.
+
+
 def elements(vector: gdb.Value) -> Iterator[gdb.Value]:
     first, end = vector["_M_impl"]["_M_start"], vector["_M_impl"]["_M_finish"]
     return (first[index] for index in range(int(end - first)))
 
 
-def frames() -> Iterator[gdb.Frame]:
-    frame: Optional[gdb.Frame] = gdb.newest_frame()
-    while frame is not None:
-        yield frame
-        frame = frame.older()
+def describe_task(event: gdb.Value) -> Optional[str]:
+    """As TaskEvent::describe(), and then the learner's line that it is paused at."""
+    task_type = "eventloop::TaskEvent"
+    if not has_base(event.dynamic_type, task_type):
+        return None
+    task = event.address.cast(gdb.lookup_type(task_type).pointer())
+    places = []
+    frame = task["stack_"]["innermost"]
+    while frame:
+        places.append(frame["place"])
+        frame = frame["caller"]
+    names = [task["name_"].string()] + [place["function"].string() for place in places[-2::-1]]
+    lines = [f"{place['file'].string().removeprefix('./')}:{place['line']}" for place in places]
+    own = [line for line in lines if not line.startswith("eventloop/")]
+    return "task " + " > ".join(names) + (f" ({own[0]})" if own else "")
+
+
+def has_base(kind: gdb.Type, name: str) -> bool:
+    bases = [field.type for field in kind.fields() if field.is_base_class]
+    return kind.name == name or any(has_base(base, name) for base in bases)
 
 
 class Pending(gdb.Command):
@@ -87,7 +201,7 @@ class Pending(gdb.Command):
             kind = str(event.dynamic_type).removeprefix("class ").replace("eventloop::", "")
             state = self.state(event, int(event.address) in watchers)
             background = "" if event["keeps_loop_alive_"] else " (background)"
-            print(f"#{int(event['number_'])} {kind}: {state}{background}")
+            print(f"#{int(event['number_'])} {describe_task(event) or kind}: {state}{background}")
 
     @staticmethod
     def state(event: gdb.Value, has_descriptor: bool) -> str:
@@ -100,19 +214,15 @@ class Pending(gdb.Command):
         return "waits for " + (" or ".join(waits) or "wake()")
 
 
-def is_the_learners(frame: gdb.Frame) -> bool:
-    symtab = frame.find_sal().symtab
-    if symtab is None or not is_ours(frame):
-        return False
-    return not symtab.filename.removeprefix("./").startswith("eventloop/")
+# ---- Exceptions.
 
 
 class Thrown(gdb.Breakpoint):
     """Stops where an exception is thrown. By the time that it ends the program, the loop has caught
     and rethrown it, and the callback is no longer on the stack."""
 
-    def __init__(self) -> None:
-        super().__init__("__cxa_throw", internal=True)
+    def __init__(self, function: str) -> None:
+        super().__init__(function, internal=True)
         self.silent = True
         gdb.events.stop.connect(self.show)
 
@@ -159,5 +269,7 @@ for command in (
 with open(gdb.lookup_global_symbol("main").symtab.fullname(), "rb") as source:
     first_stop = "eventloop::EventLoop::pass" if b"eventloop" in source.read() else "main"
 gdb.execute(f"tbreak {first_stop}", to_string=True)
-Thrown()
+Thrown("__cxa_throw")
+if gdb.lookup_global_symbol(RESUME):
+    Thrown("std::rethrow_exception")  # How an error comes out of a co_await.
 gdb.execute("run")
