@@ -7,23 +7,22 @@
 #include <eventloop/eventloop.hpp>
 
 #include "port.hpp"
+#include "run_server.hpp"
 
 using namespace eventloop;
 
+void echo(Fd socket) {
+  // With no callback, one client's broken connection would be thrown from run().
+  const auto stream = add<StreamEvent>(std::move(socket), [](Result<void>) {});
+  stream->on_bytes([stream](std::string_view bytes) { stream->write(bytes); });
+  // We owe nothing but what is already written, and close() sends that.
+  stream->on_wind_down([stream] { stream->close(); });
+}
+
 int main(int argc, char** argv) try {
   EventLoop loop;
-  loop.add<SignalEvent>(SIGINT, [&] { loop.quit(); });
-  const Address address{.port = port_from(argc, argv)};
-  const auto listener = loop.add<ListenEvent>(address, [](Fd socket) {
-    // With no callback, one client's broken connection would be thrown from run().
-    const auto stream = add<StreamEvent>(std::move(socket), [](Result<void>) {});
-    stream->on_bytes([stream](std::string_view bytes) { stream->write(bytes); });
-  });
-  loop.step(std::chrono::seconds{0});  // If the port is taken, this throws before we invite anyone.
-  const int port = listener->address().port;
-  std::cout << "listening on 127.0.0.1 " << port << "\ntry: make run EXAMPLE=talk ARGS=" << port
-            << std::endl;
-  loop.run();
+  const auto listener = loop.add<ListenEvent>(Address{.port = port_from(argc, argv)}, echo);
+  return run_server(loop, *listener, "try: make run EXAMPLE=talk ARGS=");
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

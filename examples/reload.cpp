@@ -1,5 +1,5 @@
 // A daemon that keeps every program in a folder running. On SIGHUP it looks again: new programs
-// start, changed ones restart, those that have gone stop, and the rest are left running.
+// and those that have ended start, changed ones restart, removed ones stop, and the rest run on.
 // Usage: reload FOLDER
 
 #include <iostream>
@@ -20,7 +20,7 @@ class Reloading : public Daemon {
     reload();
     on_signal(SIGHUP, [this](int) {
       try {
-        reload();
+        if (!is_shutting_down()) reload();
       } catch (const std::exception& error) {
         log(error.what());  // A bad reload is no reason to stop healthy workers.
       }
@@ -42,7 +42,7 @@ class Reloading : public Daemon {
       added.erase(worker.name);
       if (!wanted.contains(worker.name)) {
         workers_->remove_worker(worker.name);
-      } else if (wanted[worker.name] != known_[worker.name]) {
+      } else if (!worker.pid || wanted[worker.name] != known_[worker.name]) {
         workers_->restart_worker(worker.name);
       }
     }

@@ -1,5 +1,7 @@
 // A daemon that serves its workers' status over HTTP, to this machine only. Ctrl-C ends it.
-// Usage: status_port [PORT], and then curl the address that it logs.
+// Usage: status_port [PORT], and then curl the address that it prints.
+
+#include <iostream>
 
 #include <eventloop/daemon/daemon.hpp>
 
@@ -16,22 +18,43 @@ class StatusPort : public Daemon {
   void initialize() override {
     workers_ = start_workers({.workers = {{"steady", Command{{"sleep", "infinity"}}},
                                           {"flaky", Command{{"sh", "-c", "sleep 2; exit 3"}}}}});
-    auto listener = add<ListenEvent>(address_, [this](Fd socket) { serve(std::move(socket)); });
-    log("try: curl http://" + to_string(listener->address()) + '/');
+    listener_ = add<ListenEvent>(address_, [this](Fd socket) { serve(std::move(socket)); });
   }
 
-  void execute() override {}
+  // Not in initialize(): only by now do we know that the port was not taken.
+  void execute() override {
+    if (iterations() > 1) return;
+    const Address& address = listener_->address();
+    std::cout << "listening on " << address.host << ' ' << address.port << "\ntry: curl http://"
+              << to_string(address) << '/' << std::endl;
+  }
 
-  // Every request gets the same answer, so only its end matters: an empty line.
+  // A request's first line begins with its method, such as GET, and an empty line ends it.
   void serve(Fd socket) {
     auto stream = add<StreamEvent>(std::move(socket), [](Result<void>) {});
     add<TimerEvent>(10s, [stream] { stream->cancel(); });  // For a client that never asks.
-    stream->on_line([this, stream](std::string_view line) {
-      if (!line.empty()) return;
-      stream->write("HTTP/1.0 200 OK\r\nContent-Type: text/plain\r\n\r\n");
-      for (const WorkerStatus& worker : workers_->status()) stream->write(summary_of(worker));
-      stream->close();
+    const auto method = std::make_shared<std::string>();
+    stream->on_line([this, stream, method](std::string_view line) {
+      if (method->empty()) {
+        *method = line.substr(0, line.find(' '));
+      } else if (line.empty()) {
+        stream->write(answer_to(*method));
+        stream->close();
+      }
     });
+    stream->on_wind_down([stream, method] {
+      if (method->empty()) stream->close();  // One who has begun to ask is still answered.
+    });
+  }
+
+  std::string answer_to(const std::string& method) const {
+    if (method != "GET" && method != "HEAD") {
+      return "HTTP/1.0 405 Method Not Allowed\r\nAllow: GET, HEAD\r\n\r\n";
+    }
+    std::string body;
+    for (const WorkerStatus& worker : workers_->status()) body += summary_of(worker);
+    return "HTTP/1.0 200 OK\r\nContent-Type: text/plain\r\nContent-Length: " +
+           std::to_string(body.size()) + "\r\n\r\n" + (method == "GET" ? body : "");
   }
 
   static std::string summary_of(const WorkerStatus& worker) {
@@ -43,7 +66,13 @@ class StatusPort : public Daemon {
   }
 
   Address address_;
+  std::shared_ptr<ListenEvent> listener_;
   std::shared_ptr<SupervisorEvent> workers_;
 };
 
-int main(int argc, char** argv) { return StatusPort{{.port = port_from(argc, argv)}}.run(); }
+int main(int argc, char** argv) try {
+  return StatusPort{{.port = port_from(argc, argv)}}.run();
+} catch (const std::invalid_argument& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -17,13 +17,16 @@ void talk(Result<Fd> socket) {
   server->on_bytes([](std::string_view bytes) { std::cout << bytes << std::flush; });
 
   const auto keyboard = add<StreamEvent>(Fd{::dup(STDIN_FILENO)});
-  keyboard->keep_loop_alive(false);  // When the server hangs up, we are done.
   keyboard->on_bytes([server, keyboard](std::string_view bytes) {
     server->write(bytes);
     keyboard->pause_input(true);  // Until that is sent: the keyboard may be a huge file.
   });
   server->on_drain([keyboard] { keyboard->pause_input(false); });
   keyboard->on_input_end([server] { server->close_output(); });
+  server->on_input_end([server, keyboard] {  // It has hung up, so there is nobody to type to.
+    keyboard->cancel();
+    server->close();
+  });
 }
 
 int main(int argc, char** argv) try {

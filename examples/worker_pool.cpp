@@ -1,85 +1,62 @@
 // Four long-lived child processes answer jobs, each over its own socket: a line in, a line out.
 // One that crashes or takes too long costs only the job in its hands, and is replaced.
 
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
 #include <deque>
 #include <iostream>
 
-#include <eventloop/eventloop.hpp>
+#include <eventloop/coroutines/coroutines.hpp>
 
 using namespace eventloop;
 using namespace std::chrono_literals;
 
-// In the child, which has a loop of its own. It ends when the parent closes the socket.
-void serve(Fd socket) {
-  EventLoop loop;
-  const auto parent = loop.add<StreamEvent>(std::move(socket));
-  parent->on_line([&](std::string_view job) {
+// Four that fail are enough to end all of the first children, so the rest need new ones.
+std::deque<std::string> jobs{"1", "2", "crash", "hang", "3", "crash", "crash", "4", "5", "6"};
+
+// In a child, which has a loop of its own.
+Task<> work(Connection parent) {
+  while (const auto job = co_await parent.read_line()) {
     if (job == "crash") std::raise(SIGKILL);
     if (job == "hang") ::pause();
-    const int number = std::stoi(std::string{job});
-    parent->write(std::to_string(number * number) + '\n');
-  });
-  loop.run();
+    const int number = std::stoi(*job);
+    co_await parent.write(std::to_string(number * number) + '\n');
+  }
 }
 
-// In the parent: one place in the pool, and the child that fills it now.
-class Seat {
- public:
-  explicit Seat(std::deque<std::string>& jobs) : jobs_(jobs) {}
+// These two race. Each gives what has become of the job in hand, if there is one.
+Task<std::string> run_worker(Fd socket) {
+  Fork child{
+      [&] { EventLoop{}.run([&] { add<TaskEvent>(work(Connection{std::move(socket)})); }); }};
+  co_return to_string((co_await run_child(child.share(socket))).status);
+}
 
-  void start_child() {
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) < 0) {
-      throw std::system_error(errno, std::generic_category(), "socketpair");
-    }
-    Fd ours{ends[0], "its answer"};
-    Fd theirs{ends[1]};
-    child_ = add<ProcessEvent>(Fork{[&] { serve(std::move(theirs)); }}.share(theirs),
-                               [this](Result<ProcessOutput> end) { child_ended(end.value()); });
-    // A broken socket means that the child has died, and child_ended() will say how.
-    socket_ = add<StreamEvent>(std::move(ours), [](Result<void>) {});
-    socket_->on_line([this](std::string_view answer) {
-      std::cout << *job_ << " squared is " << answer << '\n';
-      job_.reset();
-      if (!child_->stopping()) take_a_job();  // The answer may have come just after the timeout.
-    });
-    take_a_job();
+Task<std::string> feed_worker(Connection worker, std::optional<std::string>& job) {
+  while (!jobs.empty()) {
+    job = jobs.front();
+    jobs.pop_front();
+    co_await worker.write(*job + '\n');
+    const auto answer = co_await within(2s, worker.read_line());
+    if (!answer) co_return "timed out";
+    std::cout << *job << " squared is " << answer->value() << '\n';
+    job.reset();
   }
+  co_return "";
+}
 
- private:
-  void take_a_job() {
-    child_->stop_after(2s);
-    if (jobs_.empty()) return socket_->close();
-    job_ = jobs_.front();
-    jobs_.pop_front();
-    socket_->write(*job_ + '\n');
+// One place in the pool. The loser of the race is cancelled, which kills a child that is left.
+Task<> keep_a_worker() {
+  while (!jobs.empty()) {
+    auto [ours, theirs] = make_socket_pair();
+    std::optional<std::string> job;
+    const std::string cause =
+        co_await race(run_worker(std::move(theirs)), feed_worker(Connection{std::move(ours)}, job));
+    if (job) std::cout << *job << " failed: " << cause << '\n';
   }
-
-  void child_ended(const ProcessOutput& end) {
-    socket_->cancel();
-    const std::string cause = end.timed_out ? "timed out" : to_string(end.status);
-    if (job_) std::cout << *job_ << " failed: " << cause << '\n';
-    job_.reset();
-    if (!jobs_.empty()) start_child();
-  }
-
-  std::deque<std::string>& jobs_;
-  std::optional<std::string> job_;
-  std::shared_ptr<ProcessEvent> child_;
-  std::shared_ptr<StreamEvent> socket_;
-};
+}
 
 int main() {
-  // Four that fail are enough to end all of the first children, so the rest need new ones.
-  std::deque<std::string> jobs{"1", "2", "crash", "hang", "3", "crash", "crash", "4", "5", "6"};
-  std::vector<Seat> pool(4, Seat{jobs});
   EventLoop loop;
-  loop.run([&] {
-    for (Seat& seat : pool) seat.start_child();
-  });
+  for (int i = 0; i < 4; ++i) loop.add<TaskEvent>(keep_a_worker());
+  loop.run();
 }

@@ -1,35 +1,79 @@
 // The daemons in examples/ that are spoken to while they run.
 
-#include "tests/examples/example.hpp"
+#include "tests/examples/listening.hpp"
 
 namespace {
 
 TEST(StatusPort, AnswersARequestThatArrivesInPiecesWithEachWorkersStatus) {
-  Running daemon{example("status_port", {"0"})};
-  daemon.await("/\n");
-  const std::string port = daemon.output.substr(daemon.output.find("127.0.0.1:") + 10);
-  const Address address{.host = "127.0.0.1", .port = static_cast<std::uint16_t>(std::stoi(port))};
-
-  std::string reply;
-  EventLoop{}.run([&] {
-    add<ConnectEvent>(address, 1min, [&](Result<Fd> socket) {
-      const auto stream = add<StreamEvent>(std::move(socket.value()));
-      stream->on_bytes([&](std::string_view bytes) { reply += bytes; });
-      stream->write("GET / HTTP/1.1\r\nHost: local");
-      add<TimerEvent>(10ms, [stream] { stream->write("host\r\n\r\n"); });
-    });
-  });
-  EXPECT_THAT(reply, MatchesRegex("HTTP/1.0 200 OK\r\n.*\r\n\r\n"
-                                  "steady up as [0-9]+, restarts: 0\nflaky (up|down).*\n"));
+  Listening daemon{example("status_port", {"0"})};
+  const Fd client = daemon.join("\r\nGET / HTTP/1.1\r\nHost: local");
+  std::this_thread::sleep_for(10ms);
+  put(client, "host\r\n\r\n");
+  EXPECT_THAT(rest_for(client),
+              MatchesRegex("HTTP/1.0 200 OK\r\n.*\r\n\r\n"
+                           "steady up as [0-9]+, restarts: 0\nflaky (up|down).*\n"));
   daemon.end_with();
 }
 
-TEST(Reload, AHupChangesOnlyTheWorkersWhoseProgramsHaveChanged) {
-  const TempDir dir;
-  const auto install = [&](const std::string& name, const std::string& text) {
-    const std::string script = "#!/bin/sh\necho " + text + "\nexec sleep 1000\n";
+TEST(StatusPort, GivesABodyOnlyToGet) {
+  Listening daemon{example("status_port", {"0"})};
+  EXPECT_THAT(daemon.ask("HEAD / HTTP/1.1\r\n\r\n"),
+              AllOf(StartsWith("HTTP/1.0 200"), EndsWith("\r\n\r\n")));
+  EXPECT_THAT(daemon.ask("DELETE / HTTP/1.1\r\n\r\n"),
+              AllOf(StartsWith("HTTP/1.0 405"), EndsWith("\r\n\r\n")));
+  daemon.end_with();
+}
+
+TEST(StatusPort, TermAnswersOneWhoHasBegunToAskAndClosesTheIdle) {
+  Listening daemon{traced(example("status_port", {"0"}))};
+  const Fd idle = daemon.join();
+  const Fd busy = daemon.join("GET / HTTP/1.1\r\n");
+  daemon.child->send_signal(SIGTERM);
+  EXPECT_EQ(rest_for(idle), "");
+  put(busy, "\r\n");
+  EXPECT_THAT(rest_for(busy), HasSubstr("\r\n\r\nsteady "));
+  daemon.await_success();
+  EXPECT_THAT(daemon.output, Not(HasSubstr("cut off")));
+}
+
+class Reload : public testing::Test {
+ protected:
+  void install(const std::string& name, const std::string& text,
+               const std::string& then = "exec sleep 1000") const {
+    const std::string script = "#!/bin/sh\necho " + text + '\n' + then + '\n';
     std::filesystem::permissions(dir.write(name, script), std::filesystem::perms::owner_all);
-  };
+  }
+
+  // Sends HUPs until the worker named "once" has run twice more.
+  static void expect_reloads_to_run_it(Running& daemon) {
+    daemon.await("[once] hello\n");
+    EXPECT_TRUE(eventually([&] {
+      daemon.child->send_signal(SIGHUP);
+      std::this_thread::sleep_for(50ms);
+      for (int pass = 0; pass < 10; ++pass) daemon.loop.step(0s);
+      const Log lines = lines_of(daemon.output);
+      return std::count(lines.begin(), lines.end(), "[once] hello") >= 3;
+    }));
+    daemon.end_with();
+  }
+
+  TempDir dir;
+};
+
+TEST_F(Reload, AHupWorksAfterTheLastWorkerHasEnded) {
+  install("once", "hello", "exit 0");
+  Running daemon{example("reload", {dir.path()})};
+  expect_reloads_to_run_it(daemon);
+}
+
+TEST_F(Reload, AHupStartsAWorkerThatHasEndedWhileOthersRun) {
+  install("once", "hello", "exit 0");
+  install("steady", "hello");
+  Running daemon{example("reload", {dir.path()})};
+  expect_reloads_to_run_it(daemon);
+}
+
+TEST_F(Reload, AHupChangesOnlyTheWorkersWhoseProgramsHaveChanged) {
   install("same", "hello");
   install("changed", "one");
   install("gone", "$$ is my pid");

@@ -7,6 +7,14 @@
 #include "tests/support/server.hpp"
 #include "tests/support/test.hpp"
 
+using testing::EndsWith;
+
+inline std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += text;
+  return all;
+}
+
 inline Command example(const std::string& name, const Log& arguments = {}) {
   const char* const runner = std::getenv("EXAMPLE_RUNNER");
   std::istringstream words{runner != nullptr ? runner : ""};
@@ -33,8 +41,13 @@ class Running {
 
   void end_with(int signal = SIGINT) {
     child->send_signal(signal);
+    await_success();
+  }
+
+  void await_success() {
     loop.run();
     EXPECT_TRUE(status.ok()) << status << '\n' << output;
+    EXPECT_THAT(output, Not(HasSubstr("a write() was dropped")));
   }
 
   std::string output;

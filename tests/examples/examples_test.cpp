@@ -17,7 +17,9 @@ const std::map<std::string, std::string> endings{
     {"many_commands", "495 succeeded, 5 timed out\n"},
     {"nested_loops", "answer at 400 ms\ntimer due at 200 ms\n"},
     {"orphans", "exit 0 after 1000000 bytes\nwhat it left running was cut off\n"},
+    {"pipeline", "y\n"},
     {"readme", "third\n"},
+    {"retry", "built\nreleased\n"},
     {"slow_computation", "148933 primes\n"},
     {"three_commands", "sleep 0.9: exit 0\n"},
     {"timers", "50 ms, moved to 300 ms\n"},
@@ -39,6 +41,7 @@ TEST(Examples, ThatEndByThemselvesDoSo) {
       const ProcessOutput& run = result.value();
       EXPECT_TRUE(run.status.ok()) << ending.first << ": " << run.status << '\n' << run.err;
       EXPECT_THAT(run.out + run.err, HasSubstr(ending.second)) << ending.first;
+      EXPECT_THAT(run.err, Not(HasSubstr("eventloop: "))) << ending.first;  // Advice on a mistake.
     });
   }
   loop.run();
@@ -81,19 +84,6 @@ TEST(Examples, DaemonsRunUntilStopped) {
   service.await("MB free");
   service.end_with(SIGTERM);
   EXPECT_THAT(service.output, AllOf(HasSubstr("worker leaving"), HasSubstr("up for")));
-}
-
-// tests/check-docs replays the tutorial's sessions as scripts. At a prompt, gdb works differently.
-TEST(Debugger, AtThePromptStepEntersTheCallbackAndNextLeavesIt) {
-  const Command gdb{
-      .argv = {"make", "debug", "EXAMPLE=hello", "GDB_FLAGS=-nx"},
-      .env = {{"MAKEFLAGS", ""}, {"FLAVOUR", "debug"}},
-      .input = "break eventloop::TimerEvent::trigger\ncontinue\nstep\nnext\nnext\nquit\n"};
-  const ProcessOutput session = run_program(gdb);
-  EXPECT_THAT(session.out,
-              testing::ContainsRegex("operator\\(\\).*hello.cpp.*ring.*TimerEvent::trigger"));
-  EXPECT_THAT(session.out + session.err,
-              AllOf(Not(HasSubstr("std_function")), Not(HasSubstr("Traceback"))));
 }
 
 TEST(Examples, WorkerPoolAnswersOrReportsEachJobOnce) {

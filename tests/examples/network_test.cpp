@@ -35,11 +35,84 @@ TEST(ChatServer, DropsAGuestWhoNeverReads) {
   chat.end_with();
 }
 
+TEST(ChatServer, WritesNoMoreToAGuestWhoIsLeaving) {
+  Chat chat;
+  const Fd ada = chat.join();
+  const Fd bob = chat.join();
+  Chat::line_for(bob);
+  const std::string speech =
+      std::string(500'000, 'x') + '\n';  // Unread, it keeps her from closing.
+  put(bob, speech);
+  EXPECT_EQ(text_for(ada, "x"), "welcome; 1 here\nx");
+  put(ada, "bye\n");
+  ::shutdown(ada.get(), SHUT_WR);
+  EXPECT_EQ(Chat::line_for(bob), "bye\n");
+  ASSERT_TRUE(eventually([&] { return chat.ask("") == "welcome; 2 here\n"; }));
+  put(bob, "she has gone\n");
+  ::shutdown(bob.get(), SHUT_WR);
+  rest_for(bob);
+  EXPECT_TRUE(rest_for(ada) == speech.substr(1));
+  chat.end_with();
+}
+
+TEST(ChatServer, TermPassesOnTheLinesThatHadComeAndThenClosesAll) {
+  Chat chat{traced(example("chat_server"))};
+  const Fd ada = chat.join();
+  const Fd bob = chat.join();
+  Chat::line_for(ada);
+  Chat::line_for(bob);
+  chat.send_with_term(bob, "last words\n");
+  EXPECT_EQ(rest_for(ada), "last words\n");
+  EXPECT_EQ(rest_for(bob), "");
+  chat.await_success();
+  EXPECT_THAT(chat.output, Not(HasSubstr("cut off")));
+}
+
+TEST(EchoServer, TermAnswersWhatHadComeAndClosesTheIdle) {
+  Listening server{traced(example("echo_server"))};
+  const Fd idle = server.join();
+  const Fd busy = server.join("hello\n");
+  text_for(busy, "\n");
+  server.send_with_term(busy, "last words\n");
+  EXPECT_EQ(rest_for(busy), "last words\n");
+  EXPECT_EQ(rest_for(idle), "");
+  server.await_success();
+  EXPECT_THAT(server.output, Not(HasSubstr("cut off")));
+}
+
+TEST(Servers, SayFirstWhereTheyListenOrThatThePortIsTaken) {
+  for (const char* name :
+       {"chat_server", "echo_server", "http_server", "mini_redis", "status_port"}) {
+    Listening first{example(name, {"0"})};
+    EXPECT_THAT(first.output, StartsWith("listening on 127.0.0.1 ")) << name;
+    const ProcessOutput second = run_program(example(name, {std::to_string(first.port)}));
+    EXPECT_EQ(second.status.code, 1) << name;
+    EXPECT_EQ(second.out, "") << name;
+    EXPECT_THAT(second.err, HasSubstr("Address already in use")) << name;
+  }
+}
+
+TEST(Talk, StopsSendingWhenTheServerHasHungUp) {
+  EventLoop loop;
+  const auto server = loop.add<ListenEvent>(Address{}, [](Fd socket) {
+    const auto stream = add<StreamEvent>(std::move(socket), [](Result<void>) {});
+    stream->on_bytes([stream](std::string_view) { stream->close_output(); });
+  });
+  Command talk = example("talk", {std::to_string(server->address().port)});
+  talk.in = Redirect::file("/dev/zero");
+  loop.add<ProcessEvent>(talk, [&](Result<ProcessOutput> run) {
+    EXPECT_TRUE(run.value().status.ok());
+    EXPECT_EQ(run.value().err, "");
+    server->cancel();
+  });
+  loop.run();
+}
+
 TEST(EchoServer, SendsBackWhatItGets) {
-  Chat server{example("echo_server")};
+  Listening server{example("echo_server")};
   const Fd client = server.join();
   put(client, "hello\n");
-  EXPECT_EQ(Chat::line_for(client), "hello\n");
+  EXPECT_EQ(text_for(client, "\n"), "hello\n");
   server.end_with();
 }
 
