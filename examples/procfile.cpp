@@ -1,16 +1,17 @@
 // A small foreman. It runs each "name: command" line of a Procfile in that file's folder, with the
 // variables of the .env file there. Each also gets $PS ("name.1") and a $PORT of its own: 5000, or
 // $PORT, and then every hundredth. Ctrl-C stops them all. So does the first that fails, and its
-// exit code becomes ours. Unlike under foreman, one that succeeds leaves the others running.
+// exit code becomes ours. README.md, beside this file, lists how it differs from foreman.
 // Usage: procfile [FILE]
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
-#include <sstream>
 
 #include <eventloop/eventloop.hpp>
+
+#include "number.hpp"
 
 using namespace eventloop;
 
@@ -48,7 +49,7 @@ void read_pairs(const std::filesystem::path& path, char separator,
       if (line.empty() || line.starts_with('#')) return;
       const std::size_t middle = line.find(separator);
       require(middle != std::string::npos, std::string{"expected a name and then "} + separator);
-      use(trimmed(line.substr(0, middle)), trimmed(line.substr(middle + 1)));
+      use(trimmed(line.substr(0, middle)), line.substr(middle + 1));
     } catch (const std::invalid_argument& error) {
       throw std::runtime_error(path.string() + ':' + std::to_string(number) + ": " + error.what());
     }
@@ -56,14 +57,12 @@ void read_pairs(const std::filesystem::path& path, char separator,
   loop.run();
 }
 
-// Between double quotes, \n is a new line and any other \x is x. A $ is never special.
-std::string unquoted(const std::string& text) {
+// As in a shell, a # begins a comment only after a space, and not between quotes. Between double
+// quotes, \n is a new line and any other \x is x. A $ is never special.
+std::string value_in(const std::string& written) {
+  const std::string text = trimmed(written);
   if (!text.starts_with('"') && !text.starts_with('\'')) {
-    // To foreman this would be part of the value, and to a shell a comment.
-    const bool has_comment = text.find(" #") != std::string::npos ||
-                             text.find("\t#") != std::string::npos || text.starts_with("# ");
-    require(!has_comment, "is the # a comment? Put the value in quotes");
-    return text;
+    return trimmed(written.substr(0, std::min(written.find(" #"), written.find("\t#"))));
   }
   std::string value;
   std::size_t at = 1;
@@ -79,24 +78,33 @@ std::string unquoted(const std::string& text) {
 }
 
 int port_in(const std::string& text) {
-  int port = 0;
-  std::istringstream digits{text};
-  require(digits >> port && digits.eof() && port > 0 && port < 65536,
-          "PORT must be a number from 1 to 65535, not " + text);
+  const int port = number_in<std::uint16_t>(trimmed(text)).value_or(0);
+  require(port > 0, "PORT must be a number from 1 to 65535, not " + text);
   return port;
 }
 
+// An empty PORT, as a template leaves it, is the same as none.
 Variables read_env(const std::filesystem::path& path) {
   const char* const port = std::getenv("PORT");
-  Variables env{{"PORT", port != nullptr ? port : "5000"}};
+  Variables env{{"PORT", port != nullptr && *port != '\0' ? port : "5000"}};
   if (!std::filesystem::is_regular_file(path)) return env;  // Python's .env can be a folder.
-  read_pairs(path, '=', [&](std::string name, const std::string& value) {
-    if (name.starts_with("export ")) name = trimmed(name.substr(7));
+  read_pairs(path, '=', [&](std::string name, const std::string& written) {
+    if (name.starts_with("export ") || name.starts_with("export\t")) name = trimmed(name.substr(7));
     require(is_name(name), "a name is made of A-Z, a-z, 0-9 and _");
-    env[name] = unquoted(value);
-    if (name == "PORT") port_in(env[name]);
+    const std::string value = value_in(written);
+    if (name == "PORT" && value.empty()) return;
+    if (name == "PORT") port_in(value);
+    env[name] = value;
   });
   return env;
+}
+
+// What is typed reaches the commands, as a debugger needs. With no keyboard they get an input that
+// stays silent and open, for a watcher may quit when its input ends.
+void choose_input(Command& command) {
+  const bool has_keyboard = ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();  // Not after a shell's &.
+  if (has_keyboard) command.in = Redirect::inherit();
+  command.keep_input_open = !has_keyboard;
 }
 
 Workers read_procfile(const std::filesystem::path& path) {
@@ -107,15 +115,16 @@ Workers read_procfile(const std::filesystem::path& path) {
     require(is_name(name), "a name is made of A-Z, a-z, 0-9, _ and -");
     require(!script.empty(), name + " has no command");
     for (const auto& other : workers) require(other.name != name, name + " is named twice");
+    require(port <= 65535, name + " would get a port over 65535: lower PORT");
     env["PS"] = name + ".1";
     env["PORT"] = std::to_string(port);
     port += 100;
-    const Command command{.argv = {"sh", "-c", script},
-                          .directory = path.parent_path(),
-                          .env = env,
-                          .keep_input_open = true,      // A watcher may quit when its input ends.
-                          .out = Redirect::terminal(),  // Into a pipe, it would hold lines back.
-                          .err = Redirect::to_out()};
+    Command command{.argv = {"sh", "-c", script},
+                    .directory = path.parent_path(),
+                    .env = env,
+                    .out = Redirect::terminal(),  // Into a pipe, it would hold lines back.
+                    .err = Redirect::to_out()};
+    choose_input(command);
     workers.push_back({name, command, Restart::never()});
   });
   require(!workers.empty(), path.string() + " names no process");

@@ -1,6 +1,7 @@
-// `tail -F` as a custom Event: it prints a file as it grows, and follows it when it is truncated or
-// rotated. A disk file is always "readable", even at its end, so the event waits on an inotify
-// descriptor, which the kernel makes readable when something in the file's folder changes.
+// `tail -F` as a custom Event: it prints a file as it grows, follows it when it is truncated or
+// rotated, and waits for it if it is not there yet. A disk file is always "readable", even at its
+// end, so the event waits on an inotify descriptor, which the kernel makes readable when something
+// in the file's folder changes.
 // Usage: tail [FILE]; Ctrl-C ends it.
 
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstring>
 #include <filesystem>
 #include <iostream>
 
@@ -24,9 +26,7 @@ class Tail : public Event {
  private:
   Next start() override {
     if (!changes_.is_open()) fail("inotify_init1");
-    open();
-    const std::filesystem::path folder = std::filesystem::canonical(path_).parent_path();
-    ::inotify_add_watch(changes_.get(), folder.c_str(), IN_MODIFY | IN_MOVED_TO);
+    if (!open()) std::cerr << path_ << ": " << std::strerror(errno) << "; waiting for it\n";
     return Next::again();
   }
 
@@ -37,11 +37,8 @@ class Tail : public Event {
       fail("inotify");
     }
     const bool rotated = was_rotated();  // Ask first, or the old file's last words could be lost.
-    if (print_more()) return Next::again();
-    if (rotated) {
-      open();
-      return Next::again();
-    }
+    if (file_.is_open() && print_more()) return Next::again();
+    if ((rotated || !file_.is_open()) && open()) return Next::again();
     // Look now and then anyway: inotify may refuse a folder, and misses what other machines write.
     return Next::when_readable(changes_) | Next::at(loop().now() + 1s);
   }
@@ -73,10 +70,16 @@ class Tail : public Event {
     return named.st_size > 0 && (named.st_ino != ours.st_ino || named.st_dev != ours.st_dev);
   }
 
-  void open() {
-    file_ = Fd{::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-    if (!file_.is_open()) fail(path_);
+  // A failure may pass: the file or its folder may yet be made, or be made readable.
+  bool open() {
+    std::error_code ignored;
+    const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path_), ignored);
+    ::inotify_add_watch(changes_.get(), real.parent_path().c_str(), IN_MODIFY | IN_MOVED_TO);
+    Fd opened{::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    if (!opened.is_open()) return false;
+    file_ = std::move(opened);
     begin_again();
+    return true;
   }
 
   void begin_again() {

@@ -52,6 +52,41 @@ D=
             "[a] x=$HOME;#1|a \\n \"b\"|one\n[a] two \"#\" \\n||\n");
 }
 
+TEST_F(Procfile, AHashAfterASpaceBeginsAComment) {
+  const std::string env =
+      "A=7d # note\nB= # none\nC=#fff\t#grey\nD=a b#c \nexport\tPORT=80 # web\n";
+  EXPECT_EQ(run_program(foreman(R"(a: printf '%s|' "$A" "$B" "$C" "$D" $PORT)", env)).out,
+            "[a] 7d||#fff|a b#c|80|\n");
+}
+
+TEST_F(Procfile, AnEmptyPortIsTheSameAsNone) {
+  for (const char* env : {"PORT=", "PORT=''", "PORT= # to fill in"}) {
+    Command command = foreman("a: echo $PORT", env);
+    command.env = {{"PORT", "3000"}};
+    EXPECT_EQ(run_program(command).out, "[a] 3000\n") << env;
+  }
+  Command command = foreman("a: echo $PORT");
+  command.env = {{"PORT", ""}};
+  EXPECT_EQ(run_program(command).out, "[a] 5000\n");
+}
+
+TEST_F(Procfile, LeavesVariablesToTheShell) {
+  EXPECT_EQ(run_program(foreman("a: echo '$PORT' $A", "A=x; echo y")).out, "[a] $PORT x; echo y\n");
+}
+
+TEST_F(Procfile, WhatIsTypedReachesACommand) {
+  const Fd keyboard{::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)};
+  ASSERT_EQ(::unlockpt(keyboard.get()), 0);
+  Command command = foreman("a: echo ready; read word; echo got $word");
+  // The first terminal that the leader of a session opens becomes its own.
+  command.argv.insert(command.argv.begin(),
+                      {"sh", "-c", R"(exec "$@" <"$0")", ::ptsname(keyboard.get())});
+  Running all{command};
+  all.await("[a] ready\n");
+  put(keyboard, "hello\n");
+  all.await("[a] got hello\n");
+}
+
 TEST_F(Procfile, NamesTheLineThatIsWrongAndStartsNothing) {
   EXPECT_THAT(complaint("a: echo\noops\n"), HasSubstr("Procfilé:2: expected a name and then :"));
   EXPECT_THAT(complaint("a: echo\na: echo\n"), HasSubstr(":2: a is named twice"));
@@ -59,7 +94,8 @@ TEST_F(Procfile, NamesTheLineThatIsWrongAndStartsNothing) {
   EXPECT_THAT(complaint("a: echo\rb: echo"), HasSubstr(":1: a lone CR"));
   EXPECT_THAT(complaint(std::string{"a\0:\0", 4}), HasSubstr(":1: not plain text"));
   EXPECT_THAT(complaint("a: echo", "\nA=\"b\nc\""), HasSubstr(".env:2: the quote is not closed"));
-  EXPECT_THAT(complaint("a: echo", "A=b # c"), HasSubstr(".env:1: is the # a comment?"));
+  EXPECT_THAT(complaint("a: echo\nb: echo", "PORT=65500"),
+              HasSubstr(":2: b would get a port over"));
   EXPECT_THAT(complaint("a: echo", "PORT=80x"), HasSubstr(".env:1: PORT must be a number"));
 }
 

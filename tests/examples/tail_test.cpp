@@ -56,4 +56,28 @@ TEST_F(TailExample, WaitsForARemovedFileToComeBack) {
   expect_in_all("one\ntwo\n");
 }
 
+TEST(Tail, WaitsForAFileThatIsNotThereYetOrWhoseFolderOrTargetIsNot) {
+  const TempDir dir;
+  std::filesystem::create_symlink("logs/new", dir.path("link"));
+  Running file{example("tail", {dir.path("new")})};
+  Running in_folder{example("tail", {dir.path("logs/new")})};
+  Running link{example("tail", {dir.path("link")})};
+  const std::string notice = "No such file or directory; waiting for it\n";
+  for (Running* tail : {&file, &in_folder, &link}) tail->await(notice);
+  std::filesystem::create_directory(dir.path("logs"));
+  dir.write("new", "one\n");
+  dir.write("logs/new", "one\n");
+  for (Running* tail : {&file, &in_folder, &link}) {
+    tail->await(notice + "one\n");
+    tail->end_with();
+  }
+}
+
+TEST(Tail, EndsWithTheCauseIfItIsGivenAFolder) {
+  const TempDir dir;
+  const ProcessOutput run = run_program(example("tail", {dir.path()}));
+  EXPECT_EQ(run.status.code, 1);
+  EXPECT_THAT(run.err, HasSubstr("Is a directory"));
+}
+
 }  // namespace
