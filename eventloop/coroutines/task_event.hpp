@@ -31,6 +31,7 @@ class TaskEvent : public Event {
     return all;
   }
   const TaskEvent* parent() const { return parent_; }
+  bool has_run_ahead() const { return has_run_ahead_; }
 
   // The rest is for what the library's coroutines wait on.
   static TaskEvent& current();  // The one whose coroutine is running.

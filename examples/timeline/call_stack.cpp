@@ -16,10 +16,6 @@ void CallStack::enter(Level level) {
   level.entry = real.entry.empty() ? "run()" : real.entry;
   level.below = real.own;
   levels_.push_back(level);
-
-  std::string& remark = run_.lanes[level.loop].remark;
-  if (remark.empty() && levels_.size() > 1) remark = "nested";
-  if (remark.empty() && root_ != "main()") remark = root_;
 }
 
 // The trace has no line for run() returning, but the real stack shows that it has.

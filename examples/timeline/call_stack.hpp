@@ -18,6 +18,7 @@ struct Level {
   bool is_running = false;  // That is a tick() or a trigger(), and has not returned.
   bool is_asleep = false;
 
+  std::size_t actor = event;  // Or the parent that this branch has resumed, in the same tick().
   std::size_t began = 0;      // At which step.
   std::string entry{};        // "run()", "step()" or "~EventLoop()".
   std::vector<Call> below{};  // The program's calls that led to it.

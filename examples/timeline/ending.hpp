@@ -1,4 +1,4 @@
-// The last step of a run: how the program ended, and what it was doing.
+// The last step of a run: how the program ended, and where it was.
 //
 //   add_ending(run, recording, end, stack);
 //   run.ending;  // "crashed with SIGSEGV"

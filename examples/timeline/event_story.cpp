@@ -1,7 +1,5 @@
 #include "event_story.hpp"
 
-#include "eventloop/events/wind_down.hpp"
-
 namespace timeline {
 namespace {
 
@@ -18,8 +16,9 @@ struct Teller {
   Lane& lane = run.lanes[index];
   const Step last = lane.last_step ? run.steps[*lane.last_step] : Step{.state = State::Running};
   const std::string quote = readable(report.quote.data(), 150);
-  const bool is_wind_down =
-      report.type.data() == std::string{typeid(eventloop::detail::WindDown).name()};
+  const Chain pause = lane.pause();
+  const std::size_t actor =
+      stack.top() != nullptr && !stack.top()->method.empty() ? stack.top()->actor : 0;
 
   Step tell() {
     switch (report.fact.what) {
@@ -50,27 +49,26 @@ struct Teller {
         return threw();
       default:
         if (lane.was_added) enter("cleanup()", false);
+        lane.paused[run.steps.size()] = {};
         return {Kind::Cleanup, State::Over, "is cleaned up, and the loop lets go of it."};
     }
   }
 
   Step added() {
     lane.was_added = true;
-    // What the library adds on an event's behalf belongs to that event's line.
-    const Level* const top = stack.top();
-    const bool is_a_part =
-        top != nullptr && top->event != 0 && stack.real.own.size() == top->below.size();
-    if (is_a_part) lane.added_at = run.lanes[top->event].added_at;
+    // What the library adds on an event's behalf belongs to that event's co_await, or its add().
+    const bool is_a_part = actor != 0 && stack.real.own.size() == stack.top()->below.size();
+    const Lane& owner = run.lanes[actor];
+    if (is_a_part) lane.added_at = owner.pause().line != 0 ? owner.pause().line : owner.added_at;
+    if (report.is_branch) lane.parent = actor;
     if (lane.is_cancelled) return {Kind::Added, State::Ready, "is added, already cancelled."};
-    if (!is_wind_down) return waiting(Kind::Added, "is added" + (is_a_part ? by_whom() : "") + '.');
-    return {Kind::Added, State::Ready,
-            "is added by wind_down(). It tells the others to finish, and waits until they have, or "
-            "the grace is up."};
+    const std::string opening = "is added" + (is_a_part ? by_whom(" by ") : "") + '.';
+    return waiting(Kind::Added, opening + (report.is_task ? " Its coroutine has not begun." : ""));
   }
 
   Step woken() const {
     Step step{Kind::Woken, stack.is_running(index) ? State::Running : State::Ready,
-              "is woken by " + quote};
+              "is woken by " + quote + by_whom(" from ")};
     if (last.due && *last.due <= now) step.due = last.due;
     const Duration late = now - step.due.value_or(now);
     if (late >= noticeably_late) step.sentence += ", " + in_words(late) + " late";
@@ -97,8 +95,10 @@ struct Teller {
     if (report.fact.answer == Answer::Done) {
       return {Kind::Other, State::Running, "returns from tick(), and answers that it is done."};
     }
-    return waiting(Kind::Other, is_wind_down ? "finds others still at work."
-                                             : "returns from tick(), and is not done.");
+    const std::string pauses = "pauses " + pause.where + pause.awaiter + ", and tick() returns.";
+    Step step = waiting(Kind::Other, pause.line ? pauses : "returns from tick(), and is not done.");
+    step.caption = pause.line != 0 && pause.awaited.empty() ? "Next" : pause.awaited;
+    return step;
   }
 
   Step cancelled() {
@@ -107,9 +107,18 @@ struct Teller {
       return {Kind::Stopped, State::Running,
               "is cancelled while it runs. This tick() goes on to its end, and is the last."};
     }
-    return {Kind::Stopped, State::Ready,
-            "is cancelled" + by_whom() +
-                ". No more of its callbacks will run: only its cleanup is left."};
+    const Lane& parent = run.lanes[lane.parent];
+    const std::size_t cause = parent.is_cancelled ? lane.parent : actor;
+    const bool has_lost = lane.parent != 0 && actor != lane.parent;
+    std::string how = by_whom(" by ");
+    if (has_lost) how += ", whose end decides the " + parent.pause().awaited;
+    if (parent.is_cancelled) how = " along with " + run.quoted(cause) + ", which awaits it";
+    if (lane.parent != 0) lane.paused[run.steps.size()] = {};  // Any other waits for its cleanup.
+    std::string effect = "No more of its callbacks will run: only its cleanup is left.";
+    if (pause.line != 0) effect = "That destroys " + pause.where + ", with its locals.";
+    Step step{Kind::Stopped, State::Ready, "is cancelled" + how + ". " + effect};
+    if (cause != 0) step.caption = join("cancelled by #", run.lanes[cause].number);
+    return step;
   }
 
   Step threw() const {
@@ -133,13 +142,10 @@ struct Teller {
   }
 
   Step as_before(const std::string& sentence) const {
-    return {Kind::Other, last.state, sentence, last.waits_for, last.due};
+    return {Kind::Other, last.state, sentence, last.waits_for, last.due, last.caption};
   }
 
-  std::string by_whom() const {
-    const Level* const top = stack.top();
-    return top != nullptr && !top->method.empty() ? " by " + run.quoted(top->event) : "";
-  }
+  std::string by_whom(const char* by) const { return actor != 0 ? by + run.quoted(actor) : ""; }
 
   void enter(const std::string& method, bool runs) {
     stack.enter({lane.loop, report.fact.pass, index, method, runs});

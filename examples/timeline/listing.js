@@ -11,15 +11,10 @@ function element(tag, text = '', className = '') {
   return Object.assign(document.createElement(tag), {textContent: text, className});
 }
 
-const KEYWORDS = `auto bool break case catch char class co_await co_return const constexpr continue
-  default double else enum explicit false for if int long mutable namespace noexcept nullptr override
-  private protected public return static struct switch template this throw true try using void while`;
-
 const TOKEN = new RegExp([
   /(?<comment>\/\/.*|\/\*[^]*?\*\/)/.source,
   /(?<literal>R"(?<tag>\w*)\([^]*?\)\k<tag>"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|\b\d[\w.']*)/.source,
-  `(?<keyword>#\\w+|\\b(?:${KEYWORDS.split(/\s+/).join('|')})\\b)`,
-  /\w+|\s+|[^]/.source,
+  /(?<pause>\bco_await\b)|\w+|\s+|[^]/.source,
 ].join('|'), 'g');
 
 class Listing {
@@ -40,7 +35,7 @@ class Listing {
 
     let index = 0;
     for (const {0: text, groups} of lines.join('\n').matchAll(TOKEN)) {
-      const look = ['comment', 'literal', 'keyword'].find(name => groups?.[name]);
+      const look = ['comment', 'literal', 'pause'].find(name => groups?.[name]);
       if (text === '(') this.opened[index] += 1;
       if (text === ')') this.opened[index] -= 1;
       text.split('\n').forEach((part, count) => {
@@ -48,7 +43,6 @@ class Listing {
         this.items[index].firstElementChild?.append(look ? element('span', part, look) : part);
       });
     }
-    list.normalize();
   }
 
   /**

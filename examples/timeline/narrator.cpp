@@ -63,7 +63,7 @@ class Narrator {
       return;
     }
     stack_ = &thread_of(report);
-    stack_->follow(recording_.source.calls_in(report));
+    stack_->follow(source_.calls_in(report));
     // The event that threw is over, and the exception is on its way out of run().
     Level* const top = stack_->top();
     if (report.kind == Is::Uncaught && top != nullptr && !top->is_running) top->method = "";
@@ -82,13 +82,12 @@ class Narrator {
   std::size_t lane_of(const Report& report, std::uint64_t event) {
     const auto [entry, is_new] = lanes_.try_emplace({report.fact.loop, event}, run_.lanes.size());
     if (is_new && event == 0) {
-      run_.lanes.push_back({.name = join("loop ", ++loop_count_),
-                            .loop = entry->second,
-                            .remark = report.fact.is_virtual ? "virtual time" : ""});
+      run_.lanes.push_back({.name = join("loop ", ++loop_count_), .loop = entry->second});
     } else if (is_new) {
       const std::string name = join('#', event, ' ', readable(report.name.data(), 80));
       const int line = stack_->real.own.empty() ? 0 : stack_->real.own.back().line;
       run_.lanes.push_back({.name = name, .loop = loop_, .number = event, .added_at = line});
+      if (loop_ > 1) run_.lanes.back().of_loop = " of " + run_.lanes[loop_].name;
     }
     return entry->second;
   }
@@ -96,20 +95,29 @@ class Narrator {
   // ---- What it says.
 
   void read(const Entry& entry) {
-    const auto remark = [&](Kind kind, const std::string& words) {
-      add({kind, State::Over, words});
-    };
+    const bool begins_coroutine = entry.running_task != 0 && follow_task(entry);
     if (entry.kind == Is::Trace) read_trace(entry);
     if (entry.kind == Is::Output) read_output(entry.output);
-    if (entry.kind == Is::Call) called();
-    if (entry.kind == Is::Trick) remark(Kind::Trick, join("Bad luck: ", entry.quote.data(), '.'));
+    if (entry.kind == Is::Call) called(entry, begins_coroutine);
+    if (entry.kind == Is::Trick)
+      add({Kind::Trick, {}, join("Bad luck: ", entry.quote.data(), '.')});
     if (entry.kind == Is::Interrupt) {
-      remark(Kind::Other, interrupt_name(entry.signal) + " reaches the program.");
+      add({.sentence = interrupt_name(entry.signal) + " reaches the program."});
     }
-    if (entry.kind == Is::Hello && zero_) {
-      lanes_.clear();
-      remark(Kind::Other, "The process starts its program afresh.");
+    if (entry.kind == Is::Hello) lanes_.clear();  // After an exec, the numbers begin again.
+  }
+
+  // Notes which task runs, and which of its coroutines are paused. True if it has one more.
+  bool follow_task(const Report& report) {
+    Level* const level = stack_->top();
+    if (level == nullptr || !level->is_running || report.fact.what == What::Tick) return false;
+    while (level->actor != 0 && run_.lanes[level->actor].number != report.running_task) {
+      level->actor = run_.lanes[level->actor].parent;
     }
+    if (stack_->real.own.size() == level->below.size()) level->above.clear();  // It has paused.
+    Lane& task = run_.lanes[level->actor];
+    task.paused[run_.steps.size()] = source_.chain_in(report, report.fact.what != What::Ticked);
+    return std::exchange(task.depth, report.depth) < report.depth;
   }
 
   void read_output(std::string_view bytes) {
@@ -133,7 +141,9 @@ class Narrator {
 
     if (report.event != 0) {
       const std::size_t lane = lane_of(report, report.event);
+      const int paused_at = run_.lanes[lane].pause().line;
       add(step_of_event(run_, lane, report, now, *stack_), lane);
+      if (paused_at != 0 && fact.what != What::Held) run_.steps.back().line = paused_at;
     } else if (fact.what != What::LoopMade) {
       const std::string action = what_the_loop_does(report);
       stack_->enter({.loop = loop_, .pass = fact.pass, .is_asleep = fact.what == What::Sleeps});
@@ -164,18 +174,28 @@ class Narrator {
   }
 
   // The first call that a tick() or a trigger() makes shares its step.
-  void called() {
-    const Level* const level = stack_->top();
+  void called(const Report& report, bool begins_coroutine) {
+    Level* const level = stack_->top();
     if (level == nullptr || !level->is_running || level->above.size() != 1) return;
-    const std::string& function = level->above[0].function;
+    const std::string function = level->above[0].function;
     std::string action = "calls your " + (function == "lambda" ? "callback" : function) + '.';
+    if (report.running_task != 0) {
+      const Chain pause = source_.chain_in(report);
+      // The library also calls a coroutine's code to make its frame, and to destroy it.
+      if (pause.line == 0 || !pause.awaited.empty()) return;
+      if (!begins_coroutine) level->above[0].line = stack_->real.own.back().line = pause.line;
+      action = (begins_coroutine ? "starts " + function : "resumes " + pause.where) + pause.awaiter;
+      action += level->actor == level->event ? "." : ", for " + run_.quoted(level->actor) + '.';
+    }
     Kind kind = Kind::Other;
-    if (level->began + 1 == run_.steps.size()) {
+    if (level->began + 1 == run_.steps.size() && run_.steps.back().stack.back().line == 0) {
       kind = run_.steps.back().kind;
       run_.steps.pop_back();
+      if (report.running_task != 0) follow_task(report);
       action = join(kind == Kind::Tick ? "has its turn: " : "is triggered: ",
                     function.ends_with("::" + level->method) ? "the loop" : level->method, ' ',
-                    action, " Nothing else in this loop can run until that returns.");
+                    action, " Nothing else in this loop can run until that ",
+                    report.running_task != 0 ? "pauses or returns." : "returns.");
     }
     add({kind, State::Running, action}, level->event);
   }
@@ -185,7 +205,7 @@ class Narrator {
     const Entry* const next = std::find_if(
         &entry, end, [&](const Entry& it) { return it.thread != 0 && &thread_of(it) == stack_; });
     const Level& level = *stack_->top();
-    const Stall stall = find_stall(level, next != end ? *next : Entry{}, recording_.source);
+    const Stall stall = find_stall(level, next != end ? *next : Entry{}, source_);
 
     // A line that keeps calling the program's functions is reported again and again.
     const Step& last = run_.steps.back();
@@ -199,6 +219,7 @@ class Narrator {
         level.event);
     run_.steps.back().line = stall.line;
     run_.steps.back().held = stall.lines;
+    stack_->note_blocked();
     stack_->real = real;
   }
 
@@ -229,6 +250,7 @@ class Narrator {
   }
 
   const Recording& recording_;
+  const Source& source_ = recording_.source;
   Run run_;
   Is last_kind_ = Is::Hello;
   bool is_dying_ = false;  // The program gets no further than its fatal report.

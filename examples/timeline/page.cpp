@@ -7,17 +7,14 @@ namespace {
 
 // ---- The run as JSON. The types at the top of page.js say what each field means.
 
-template <class Item, class Function>
-std::string json_list(const std::vector<Item>& items, Function to_json,
-                      const char* brackets = "[]") {
+std::string json_list(const auto& items, auto to_json, const char* brackets = "[]") {
   std::string list;
-  for (const Item& item : items) list += (list.empty() ? "" : ",") + to_json(item);
+  for (const auto& item : items) list += (list.empty() ? "" : ",") + to_json(item);
   return brackets[0] + list + brackets[1];
 }
 
 std::string json_ms(std::optional<Duration> time) {
-  if (!time) return "null";
-  return std::to_string(std::chrono::duration<double, std::milli>(*time).count());
+  return time ? std::to_string(std::chrono::duration<double, std::milli>(*time).count()) : "null";
 }
 
 std::string json_object(const std::vector<std::pair<const char*, std::string>>& fields) {
@@ -30,15 +27,23 @@ std::string json_frame(const Frame& frame) {
       {{"name", json(frame.name)}, {"note", json(frame.note)}, {"line", join(frame.line)}});
 }
 
+std::string json_pause(const std::pair<const std::size_t, Chain>& pause) {
+  return json_object({{"from", join(pause.first)},
+                      {"text", json(pause.second.text)},
+                      {"lines", json_list(pause.second.lines, join<int>)}});
+}
+
 std::string json_lane(const Lane& lane) {
-  return json_object({{"name", json(lane.name)},
+  return json_object({{"name", json(lane.name + lane.of_loop)},
+                      {"parent", join(lane.parent)},
+                      {"pauses", json_list(lane.paused, json_pause)},
                       {"loop", join(lane.loop)},
                       {"number", join(lane.number)},
                       {"addedAt", join(lane.added_at)}});
 }
 
 std::string json_step(const Step& step, int x) {
-  constexpr std::array states{"waiting", "ready", "running", "over"};  // In State's order.
+  constexpr std::array states{"over", "waiting", "ready", "running"};  // In State's order.
   const auto both = [](Lines lines) { return join('[', lines.first, ',', lines.last, ']'); };
   return '\n' + json_object({{"sentence", json(step.sentence)},
                              {"lane", join(step.lane)},
@@ -85,8 +90,7 @@ std::string rows(const Run& run, const Picture& picture) {
     // A loop's group of rows keeps its own row pinned only for as long as the group is in view.
     if (index != program_lane && !lane.is_event()) html += index == 1 ? "<div>\n" : "</div><div>\n";
     html += join("<div class='row ", look, "' id='lane-", index, "'><button class='label' title='",
-                 markup(lane.name), "'>", markup(lane.name), " <small>", markup(lane.remark),
-                 "</small></button>",
+                 markup(lane.name), "'>", markup(lane.name), "</button>",
                  inline_svg(picture.width(), Picture::lane_height, picture.lane(index, cursor)),
                  "</div>\n");
   }

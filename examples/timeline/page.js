@@ -6,6 +6,8 @@
  * @property {number} loop The lane of its loop.
  * @property {number} number Of an event, or else 0.
  * @property {number} addedAt The line of its add<...>, or 0.
+ * @property {number} parent Of a task that is a branch of all(), race() or within().
+ * @property {{from: number, text: string, lines: number[]}[]} pauses Its paused coroutines, from that step on.
  *
  * @typedef {object} Step Times are in milliseconds.
  * @property {string} sentence
@@ -31,7 +33,7 @@ const $ = id => /** @type {HTMLElement} */ (document.getElementById(id));
 const {source, lanes, steps} = JSON.parse($('run').textContent ?? '');
 const listing = new Listing($('source'), source);
 const slider = /** @type {HTMLInputElement} */ ($('slider'));
-const hasSeveralLoops = lanes.some(lane => lane.loop > 1);
+document.body.classList.toggle('no-tasks', !lanes.some(({pauses}) => pauses.some(({text}) => text)));
 
 // g++ may place an add<...> on its last line, where a reader looks for its first.
 lanes.forEach(({addedAt}, lane) => {
@@ -47,23 +49,12 @@ let followed = null;
 
 // ---- Words
 
-/** @type {(ms: number) => string} As in_words() in words.cpp. */
+/** @type {(ms: number) => string} */
 function inWords(ms) {
-  if (ms >= 59500) ms = Math.round(ms / 1e3) * 1e3;
   /** @type {[number, string][]} */
   const units = [[86400e3, 'd'], [3600e3, 'h'], [60e3, 'min'], [1e3, 's']];
-  const index = units.findIndex(([size]) => ms >= size);
-  if (index < 0) return `${ms >= 10 ? Math.round(ms) : +ms.toFixed(1)} ms`;
-  if (index === 3) return `${+(ms / 1e3).toFixed(2)} s`;
-  const [[large, largeName], [small, smallName]] = units.slice(index);
-  const rest = Math.floor(ms % large / small);
-  return `${Math.floor(ms / large)} ${largeName}` + (rest > 0 ? ` ${rest} ${smallName}` : '');
-}
-
-/** @type {(index: number) => string} Two loops both have an event #1. */
-function nameOf(index) {
-  const {name, number, loop} = lanes[index];
-  return hasSeveralLoops && number > 0 ? `${name} (${lanes[loop].name.replace(' ', '\u00a0')})` : name;
+  const [size, name] = units.find(([size]) => ms >= size * .9995) ?? [1, 'ms'];
+  return `${+(ms / size).toFixed(size > 1 ? 2 : ms < 10 ? 1 : 0)} ${name}`;
 }
 
 // ---- What each event is doing
@@ -139,11 +130,37 @@ function showStates(now) {
   const isCleanup = now.state === 'over' && lanes[now.lane].number > 0;
   for (const event of isCleanup ? [...liveEvents(), now] : liveEvents()) {
     const list = $(event.state === 'over' ? 'running' : event.state);
-    const item = addItem(list, `${nameOf(event.lane)} `, () => follow(event.lane));
+    const item = addItem(list, `${lanes[event.lane].name} `, () => follow(event.lane));
     item.children[0].append(detailOf(event));
     item.classList.toggle('current', event.lane === now.lane);
     list.scrollTop = 0;
   }
+}
+
+/**
+ * The tasks that this one awaits, each followed by those that it awaits in turn.
+ * @type {(parent: number, depth: number) => {lane: number, depth: number, text: string, lines: number[]}[]}
+ */
+const pausedUnder = (parent, depth) => lanes.flatMap((it, lane) => {
+  const pause = it.number > 0 && it.parent === parent && it.pauses.findLast(({from}) => from <= current);
+  return pause ? [{...pause, lane, depth}, ...pausedUnder(lane, depth + 1)].filter(({text}) => text) : [];
+});
+
+/** @param {Step} now Lists the paused coroutines, and puts each task's number beside their lines. */
+function showPaused(now) {
+  const tasks = pausedUnder(0, 0);
+  $('paused').replaceChildren();
+  for (const {lane, depth, text} of tasks) {
+    const item = addItem($('paused'), `${depth > 0 ? '↳ ' : ''}#${lanes[lane].number} ${text}`, () => follow(lane));
+    item.style.paddingLeft = `${Math.min(depth, 6)}rem`;
+    if (item.classList.toggle('current', lane === now.lane)) reveal(item);
+  }
+  listing.items.forEach((item, index) => {
+    const here = tasks.filter(({lines}) => lines.includes(index + 1));
+    item.dataset.tasks = here.map(({lane}) => `#${lanes[lane].number}`).join(' ');
+    item.classList.toggle('paused', here.length > 0);
+    if (here.some(({lane}) => lane === now.lane || lane === now.inside)) reveal(item);
+  });
 }
 
 /** @param {Step} now */
@@ -231,7 +248,7 @@ const isFollowed = step => followed === null || step.lane === followed ||
 const stepBefore = () => steps.findLastIndex((step, index) => index < current && isFollowed(step));
 const stepAfter = () => steps.findIndex((step, index) => index > current && isFollowed(step));
 
-const lists = ['waiting', 'ready', 'running', 'stack', 'printed'].map($);
+const lists = ['waiting', 'ready', 'running', 'paused', 'stack', 'printed'].map($);
 let addressTimer = 0;
 
 /**
@@ -242,15 +259,16 @@ function show(wanted, wasClicked = false) {
   if (wanted in steps) current = wanted;
   const now = steps[current];
   const time = now.virtualTime === null ? inWords(now.time) : `${inWords(now.virtualTime)}, virtual`;
-  const still = stateAtEnd(now) && `“${nameOf(followed ?? 0)}” is still ${stateAtEnd(now)}. `;
+  const still = stateAtEnd(now) && `“${lanes[followed ?? 0].name}” is still ${stateAtEnd(now)}. `;
   $('sentence').textContent = still + now.sentence;
   $('where').textContent = `Step ${current + 1} of ${steps.length} · ${time}`;
   $('following').hidden = followed === null;
-  $('following').textContent = `✕ Following ${nameOf(followed ?? 0)}`;
+  $('following').textContent = `✕ Following ${lanes[followed ?? 0].name}`;
   $('back').toggleAttribute('disabled', stepBefore() < 0);
   $('forward').toggleAttribute('disabled', stepAfter() < 0);
   slider.value = `${current + 1}`;
   showStates(now);
+  showPaused(now);
   showSource(now);
   showStack(now);
   showPrinted();

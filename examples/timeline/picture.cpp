@@ -80,9 +80,8 @@ std::string Picture::svg(const std::string& style) const {
   int y = 8 + axis_height;
   for (const std::size_t index : order_) {
     const Lane& it = run_.lanes[index];
-    const std::string name = it.remark.empty() ? it.name : it.name + " (" + it.remark + ')';
     body += label(it.is_event() ? "name" : "name heading", it.is_event() ? 24 : 14, y + middle + 4,
-                  readable(name, 21));
+                  readable(it.name, 21));
     body += moved(left, y, lane(index));
     y += lane_height;
   }
@@ -158,30 +157,26 @@ void Picture::draw_state(Layers& layers, std::size_t from, std::size_t to) const
   const Step& step = run_.steps[from];
   if (step.state == State::Ready) layers.shapes += bar("ready", x_[from], x_[to], 6);
   if (step.state == State::Running) layers.shapes += bar("running", x_[from], x_[to], 6);
+  if (step.kind == Kind::Stopped) layers.captions += label("cause", x_[from] + 9, 11, step.caption);
   if (step.state != State::Waiting) return;
 
   int end = x_[to];
   const Duration late =
       step.due && !step.virtual_time ? run_.steps[to].time - *step.due : Duration{};
   if (late >= noticeably_late) {
-    end = std::clamp(x_at(*step.due), x_[from], x_[to]);
+    std::size_t overdue = to;  // The first step at which it is.
+    while (overdue > from + 1 && run_.steps[overdue - 1].time > *step.due) --overdue;
+    end = std::midpoint(x_[overdue - 1], x_[overdue]);
     layers.shapes += bar("late", end, x_[to], 2);
     layers.captions += label("on-late", x_[to] - 6, middle - 7, in_words(late) + " late");
   }
-  layers.shapes += bar("waiting", x_[from], end, 2);
   const int free_to = late >= noticeably_late ? std::min(end, x_[to] - 84) : end;
+  const bool awaits = !step.caption.empty();
+  const std::string look = awaits ? "paused" : "waiting";
+  layers.shapes += bar(look, x_[from], end, awaits ? 4 : 2);
   layers.captions +=
-      caption("", x_[from], free_to, middle - 7, "waits for ", step.wait_from(step.clock()));
-}
-
-int Picture::x_at(Duration time) const {
-  const auto next = std::partition_point(run_.steps.begin() + 1, run_.steps.end() - 1,
-                                         [&](const Step& step) { return step.time <= time; });
-  const auto i = static_cast<std::size_t>(next - run_.steps.begin());
-  const Duration before = run_.steps[i - 1].time;
-  const Duration gap = std::max(next->time - before, Duration{1});
-  return x_[i - 1] +
-         static_cast<int>((x_[i] - x_[i - 1]) * (std::max(time, before) - before) / gap);
+      caption("on-" + look, x_[from], free_to, middle - 7, awaits ? "co_await " : "waits for ",
+              awaits ? step.caption : step.wait_from(step.clock()));
 }
 
 std::vector<std::pair<std::string, std::string>> Picture::legend() {

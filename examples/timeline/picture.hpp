@@ -38,7 +38,6 @@ class Picture {
 
   void draw_activity(Layers& layers, const Lane& loop) const;
   void draw_state(Layers& layers, std::size_t from, std::size_t to) const;
-  int x_at(Duration time) const;
 
   const Run& run_;
   std::vector<std::size_t> order_;

@@ -1,8 +1,6 @@
 #include "recorder.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -13,7 +11,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "eventloop/core/fd.hpp"
+#include "eventloop/system/pipe.hpp"
 
 namespace timeline {
 namespace {
@@ -63,32 +61,26 @@ Fd listen_at(const std::string& path) {
 }
 
 Fd catch_signals() {
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    ::sigaddset(&signals, signal);
-  }
+  sigset_t set{};
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::sigaddset(&set, signal);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the kernel throws exit statuses away.
-  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
-  return own(::signalfd(-1, &signals, SFD_CLOEXEC), "signalfd");
+  ::sigprocmask(SIG_BLOCK, &set, nullptr);
+  return own(::signalfd(-1, &set, SFD_CLOEXEC), "signalfd");
 }
 
 class Recorder {
  public:
   Recording run(char** argv, const std::string& folder) {
     std::filesystem::create_symlink(folder, scratch_.path("tool"));
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw errno_error("pipe");
-    output_ = Fd{ends[0]};
-    const Fd write_end{ends[1]};  // While we hold it, poll() cannot keep reporting the pipe's end.
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // A daemon whose parent has gone becomes our child.
     child_ = ::fork();
     if (child_ < 0) throw errno_error("fork");
-    if (child_ == 0) become(argv, write_end.get(), scratch_);
+    if (child_ == 0) become(argv, output_.write_end.get(), scratch_);
 
     while (!is_over_) {
-      std::array<pollfd, 3> waits{
-          {{listener_.get(), POLLIN, 0}, {signals_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
+      std::array<pollfd, 3> waits{{{listener_.get(), POLLIN, 0},
+                                   {signals_.get(), POLLIN, 0},
+                                   {output_.read_end.get(), POLLIN, 0}}};
       ::poll(waits.data(), waits.size(), -1);
       if (waits[0].revents != 0) take_report();
       take_output(steady_clock::now());
@@ -125,10 +117,7 @@ class Recorder {
   }
 
   void take_output(TimePoint time) {
-    int size = 0;
-    ::ioctl(output_.get(), FIONREAD, &size);
-    std::string bytes(static_cast<std::size_t>(size), '\0');
-    if (size == 0 || ::read(output_.get(), bytes.data(), bytes.size()) != size) return;
+    const std::string bytes = eventloop::detail::read_what_is_there(output_.read_end);
     std::cout << bytes << std::flush;
 
     std::vector<Entry>& entries = recording_.entries;
@@ -177,7 +166,7 @@ class Recorder {
   Scratch scratch_;
   Fd listener_ = listen_at(scratch_.path("socket"));
   Fd signals_ = catch_signals();
-  Fd output_;
+  eventloop::Pipe output_ = eventloop::make_pipe();  // With both ends held, poll() never sees one.
   pid_t child_ = 0;
   pid_t watched_ = 0;
   int interrupts_ = 0;

@@ -15,7 +15,7 @@ inline constexpr std::size_t max_steps = 1000;
 inline constexpr std::chrono::milliseconds noticeably_late{5};
 inline constexpr std::size_t program_lane = 0;  // For output and the end. As an event it is "none".
 
-enum class State { Waiting, Ready, Running, Over };                     // Of an event.
+enum class State { Over, Waiting, Ready, Running };                     // Of an event.
 enum class Activity { Idle, Awake, Asleep, Jumping, Blocked, Frozen };  // Of a loop.
 
 // Of a step. Each has its own mark in the picture.
@@ -28,17 +28,23 @@ struct Lane {
   std::optional<std::size_t> last_step{};
 
   // For an event.
+  std::string of_loop{};   // " of loop 2", from that loop on: each has an event #1.
   int added_at = 0;        // The line of its add<...>.
   bool was_added = false;  // Not if its start() threw.
   bool is_cancelled = false;
 
+  // For a TaskEvent.
+  std::size_t parent = 0;                        // Of a branch of all(), race() or within().
+  std::size_t depth = 0;                         // How many coroutines it had when it last ran.
+  std::map<std::size_t, Chain> paused{{0, {}}};  // From each of these steps on.
+
   // For a loop.
-  std::string remark{};                        // "nested", "virtual time" or "thread 2".
   std::optional<Duration> virtual_time{};      // When it was last heard of.
   std::map<std::size_t, Activity> activity{};  // From each of these steps on.
   std::uint64_t passes = 0;
 
   bool is_event() const { return number != 0; }
+  const Chain& pause() const { return paused.rbegin()->second; }
 };
 
 struct Frame {
@@ -53,6 +59,7 @@ struct Step {
   std::string sentence{};
   std::string waits_for{};        // Besides ...
   std::optional<Duration> due{};  // ... its deadline, on its loop's clock.
+  std::string caption{};          // For the picture: what a task awaits, or who has cancelled it.
   std::size_t lane = program_lane;
   std::string printed{};  // With its newline, if it has one.
 
@@ -79,10 +86,8 @@ struct Run {
   bool ended_well = false;
   bool is_cut = false;
 
-  // Each loop has an event #1, so those of later loops go by their loop's name as well.
-  std::string quoted(std::size_t event) const {
-    const std::size_t loop = lanes[event].loop;
-    return "“" + lanes[event].name + "”" + (loop > 1 ? " of " + lanes[loop].name : "");
+  std::string quoted(std::size_t it) const {
+    return "“" + lanes[it].name + "”" + lanes[it].of_loop;
   }
 };
 

@@ -1,6 +1,7 @@
 #include "source.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "eventloop/support/text.hpp"
 #include "words.hpp"
@@ -12,15 +13,12 @@ bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-std::string without_template_arguments(const std::string& name) {
-  std::string rest;
-  int depth = 0;
-  for (const char letter : name) {
-    if (letter == '<') ++depth;
-    if (depth == 0) rest += letter;
-    if (letter == '>' && depth > 0) --depth;
+std::string without_template_arguments(std::string name) {
+  for (auto close = name.find('>'); close != std::string::npos; close = name.find('>')) {
+    const std::size_t open = std::min(name.rfind('<', close), close);
+    name.erase(open, close - open + 1);
   }
-  return rest;
+  return name;
 }
 
 // "void (anonymous namespace)::Job<int>::greet[abi:cxx11](int)" is "Job::greet()".
@@ -33,11 +31,12 @@ std::string short_name(const std::string& full_name) {
   return readable(name.substr(name.rfind(' ') + 1) + "()");
 }
 
-// The compiler writes these itself, and the library calls them as it copies or drops a callback.
+// The compiler writes these itself. The library calls them as it copies or drops a callback or a
+// task.
 bool is_housekeeping(const std::string& full_name) {
   const std::string name = without_template_arguments(full_name);
   const bool is_of_a_lambda = has(name, "{lambda") || has(name, "$_");
-  return has(name, "::~") || (is_of_a_lambda && !has(name, "operator()"));
+  return has(name, "::~") || has(name, ".destroy") || (is_of_a_lambda && !has(name, "operator()"));
 }
 
 }  // namespace
@@ -58,10 +57,8 @@ Source::Source(const std::string& program, const Scratch& scratch) {
     path = place_of(main).file;
     read_file(program);
     find_own_functions(scratch);
-  } else if (scratch.output_of("addr2line --version").empty()) {
-    problem = "The source cannot be shown without addr2line and nm: install binutils.";
   } else {
-    problem = "The program has no debug information. Compile it with -g to see its source here.";
+    problem = "The program has no debug information. Its source needs -g, and binutils' addr2line.";
   }
 }
 
@@ -136,8 +133,13 @@ Calls Source::calls_in(const Report& report) const {
   for (const Address address : report.stack) {
     if (address == 0) break;
     for (const Call& call : calls_at(address)) calls.own.insert(calls.own.begin(), call);
+    const std::string name = function_at(address).name;
+    const auto is_it = [&](const Call& call) { return call.function == short_name(name); };
+    // A coroutine that is being destroyed does not run, though its code seems to be at its last
+    // brace.
+    if (has(name, ".destroy")) std::erase_if(calls.own, is_it);
     for (const std::string entry : {"run()", "step(", "~EventLoop()"}) {
-      const bool is_entry = function_at(address).name.starts_with("eventloop::EventLoop::" + entry);
+      const bool is_entry = name.starts_with("eventloop::EventLoop::" + entry);
       if (is_entry && ++calls.loops == 1) calls.entry = short_name(entry);
     }
   }
@@ -154,6 +156,26 @@ std::vector<Call> Source::calls_at(Address address) const {
     calls.push_back({short_name(place.function), place.line, body, address});
   }
   return calls;
+}
+
+Chain Source::chain_in(const Report& report, bool without_innermost) const {
+  Chain chain;
+  std::string awaiter;
+  for (auto i = std::min(report.depth, report.pauses.size()); i > (without_innermost ? 1 : 0);
+       --i) {
+    const Pause& pause = report.pauses[i - 1];
+    const std::string name = short_name(pause.function.data());
+    chain.text += (chain.text.empty() ? "" : " → ") + name;
+    if (chain.awaited.empty()) chain.awaited = name;
+    if (!path.ends_with(pause.file.data())) continue;
+    chain.text += join(" line\u00a0", pause.line);
+    chain.lines.push_back(chain.line = pause.line);
+    chain.where = join(name, " at the co_await on line ", pause.line);
+    chain.awaiter =
+        std::exchange(awaiter, join(", while ", name, " awaits it on line ", pause.line));
+    chain.awaited.clear();
+  }
+  return chain;
 }
 
 Source::Place Source::place_of(Address address) const {

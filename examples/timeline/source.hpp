@@ -34,6 +34,18 @@ struct Calls {
   std::string entry{};      // ... and by which call the innermost is, such as "run()".
 };
 
+// Some of a task's coroutines, each of which awaits the next.
+struct Chain {
+  std::string text{};        // "greet() line 20 → ask() line 12 → run_child()"
+  std::vector<int> lines{};  // Of the program's own.
+
+  // The rest is about the last of those, for that is the one that a learner can look at.
+  int line = 0;
+  std::string where{};    // "ask() at the co_await on line 12"
+  std::string awaiter{};  // ", while greet() awaits it on line 20", or nothing.
+  std::string awaited{};  // "run_child()", or nothing.
+};
+
 class Source {
  public:
   Source() = default;
@@ -42,6 +54,7 @@ class Source {
   void look_up(const std::set<Address>& addresses, const Scratch& scratch);
   Calls calls_in(const Report& report) const;
   std::vector<Call> calls_at(Address address) const;  // Several where calls were inlined.
+  Chain chain_in(const Report& report, bool without_innermost = false) const;
 
   std::vector<Address> own_functions;  // Sorted.
   std::string path;

@@ -46,4 +46,4 @@ all: $(TIMELINE)
 
 $(OUT)/tests/browser/run: | $(OUT)/examples/many_commands.watched $(OUT)/examples/unlucky/unlucky.so
 $(OUT)/tests/examples/run $(OUT)/tests/browser/run: | $(TIMELINE) $(OUT)/tests/programs/drawn.watched \
-    $(patsubst %,$(OUT)/examples/%.watched,tour blocked_loop nested_loops)
+    $(patsubst %,$(OUT)/examples/%.watched,tour blocked_loop nested_loops coroutines)

@@ -11,6 +11,8 @@
 namespace timeline {
 namespace {
 
+using eventloop::detail::escaped;
+
 // How many bytes the first letter has, or 0 if it is none that a page can show.
 std::size_t size_of_letter(std::string_view bytes) {
   [[maybe_unused]] static const char* const locale = std::setlocale(LC_CTYPE, "C.UTF-8");
@@ -21,8 +23,16 @@ std::size_t size_of_letter(std::string_view bytes) {
   return size > 4 || is_control || (letter | 1) == 0xffff || letter > 0x10ffff ? 0 : size;
 }
 
-std::string in_hex(char byte) {
-  return eventloop::detail::escaped({&byte, 1}, {&byte, 1}).substr(2);
+// Each of the special bytes in hex, between `before` and `after`.
+std::string spelled(std::string_view text, std::string_view special, const char* before,
+                    const char* after) {
+  std::string safe;
+  for (const char& byte : text) {
+    const bool is_special = special.find(byte) != std::string_view::npos;
+    safe +=
+        is_special ? before + escaped({&byte, 1}, special).substr(2) + after : std::string{byte};
+  }
+  return safe;
 }
 
 }  // namespace
@@ -31,28 +41,16 @@ std::string readable(std::string_view bytes, std::size_t letters) {
   std::string text;
   for (; !bytes.empty() && letters > 0; --letters) {
     const std::size_t size = size_of_letter(bytes);
-    text += size > 0 ? std::string{bytes.substr(0, size)} : "\\x" + in_hex(bytes[0]);
+    text += size > 0 ? std::string{bytes.substr(0, size)} : escaped(bytes.substr(0, 1), bytes);
     bytes.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return bytes.empty() ? text : text + "…";
 }
 
-std::string markup(std::string_view text) {
-  std::string safe;
-  for (const char letter : text) {
-    const bool is_special = std::string_view{"<>&\"'"}.find(letter) != std::string_view::npos;
-    safe += is_special ? "&#" + std::to_string(letter) + ';' : std::string{letter};
-  }
-  return safe;
-}
+std::string markup(std::string_view text) { return spelled(text, "<>&\"'", "&#x", ";"); }
 
 std::string json(std::string_view text) {
-  std::string safe = "\"";
-  for (const char letter : text) {
-    const bool is_special = std::string_view{"<\"\\\t\n"}.find(letter) != std::string_view::npos;
-    safe += is_special ? "\\u00" + in_hex(letter) : std::string{letter};
-  }
-  return safe + '"';
+  return '"' + spelled(text, "<\"\\\t\n", "\\u00", "") + '"';
 }
 
 std::string in_words(Duration duration) {

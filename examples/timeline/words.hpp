@@ -1,7 +1,7 @@
 // Text for a reader, and that text made safe for each place where it goes.
 //
 //   readable("caf\xe9")  // "caf\\xe9": valid UTF-8, whatever a program has printed
-//   markup("a < b")      // "a &#60; b"
+//   markup("a < b")      // "a &#x3c; b"
 //   in_words(90min)      // "1 h 30 min"
 #pragma once
 

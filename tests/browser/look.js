@@ -47,6 +47,17 @@ function isInView(target) {
 /** @type {(selector: string) => string} The text of those that are in view, joined by "|". */
 const seen = selector => all(selector).filter(isInView).map(it => it.textContent?.trim()).join('|');
 
+/** @type {(line: Element) => string} The numbers of the tasks that are paused at a line of source. */
+const tagOf = line => getComputedStyle(line, '::after').content.replaceAll('"', '');
+
+/** @returns {string} Those in view, without line numbers, and with a space for each step of indent. */
+function pausedTasks() {
+  const rows = all('#paused button').filter(isInView);
+  const indents = [...new Set(rows.map(row => row.getBoundingClientRect().left))].sort((a, b) => a - b);
+  return rows.map(row => ' '.repeat(indents.indexOf(row.getBoundingClientRect().left)) +
+                         row.textContent?.replace(/ line\s\d+/g, '')).join('|');
+}
+
 /** @param {string} words Steps forward until the sentence has them. */
 function stepTo(words) {
   while (!saying('#sentence', words)) {
@@ -68,7 +79,7 @@ function halfHiddenTexts() {
 const badge = list => parseInt(getComputedStyle(one(`${list}-panel`), '::after').content.slice(1)) || 0;
 
 /** @returns {string[]} Lists that have an item out of view, and do not say so. */
-const listsThatLookComplete = () => ['#waiting', '#ready', '#running', '#stack', '#printed'].filter(list =>
+const listsThatLookComplete = () => ['#waiting', '#ready', '#running', '#paused', '#stack', '#printed'].filter(list =>
   one(list).checkVisibility() && badge(list) === 0 && !all(`${list} li:not([hidden])`).every(beginsInView));
 
 /** @type {(item: Element) => boolean} Its first line, which has the name. */
@@ -93,7 +104,7 @@ function firstThingOutOfView(steps = Infinity) {
     missing.push(...halfHiddenTexts(), ...listsThatLookComplete());
     if (one('#ready li') && !beginsInView(one('#ready li'))) missing.push('the next to run');
     if (!all('.loop .label').some(isInView)) missing.push('a loop');
-    for (const marked of ['#source :is(.now, .runs, .adds)', '#states .current', '#printed li:not([hidden])']) {
+    for (const marked of ['#source :is(.now, .runs, .adds)', '#states .current', '#paused .current', '#printed li:not([hidden])']) {
       const isOnShow = one(marked)?.closest('section')?.checkVisibility();
       const candidates = marked.startsWith('#printed') ? all(marked).slice(-1) : all(marked);
       if (isOnShow && !candidates.some(it => isInView(it) || beginsInView(it))) missing.push(marked);

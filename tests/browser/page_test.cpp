@@ -79,7 +79,8 @@ TEST_F(Page, AllThatMattersIsInViewAtEveryStepOnEveryScreen) {
   for (const Screen screen : {phone, laptop, projector}) {
     for (const Log& program :
          {drawn("crowd"), watched("nested_loops"), drawn("daemon"), drawn("server"),
-          drawn("thread"), drawn("odd"), drawn("throw"), drawn("stalls"), drawn("signals")}) {
+          drawn("thread"), drawn("odd"), drawn("throw"), drawn("stalls"), drawn("signals"),
+          watched("coroutines"), drawn("branches")}) {
       open(program, screen);
       EXPECT_EQ(ask("firstThingOutOfView()"), "") << program.back() << " at " << screen.width;
     }
@@ -138,6 +139,97 @@ TEST_F(Page, AStallIsMarkedAsNearlyAsItIsKnown) {
   }
 }
 
+TEST_F(Page, ATaskStaysMarkedAtItsCoAwaitWhileOthersRunAndGoesOnFromThere) {
+  for (const Screen screen : {phone, laptop}) {
+    open(watched("coroutines"), screen);
+    step_to("pauses greet()");
+    EXPECT_EQ(seen("#source .paused"), "co_await sleep_for(300ms);");
+    EXPECT_EQ(ask("tagOf(one('#source .paused'))"), "#1");
+    EXPECT_EQ(seen("#marks .paused"), "paused");
+    step_to("resumes greet()");
+    EXPECT_EQ(seen("#source .now"), "co_await sleep_for(300ms);");
+    EXPECT_EQ(seen("#source .paused"), "");
+  }
+  open(watched("coroutines"), projector);
+  step_to("Printed: timer");
+  EXPECT_EQ(seen("#source .paused"), "co_await sleep_for(300ms);");
+}
+
+TEST_F(Page, OnlyTheCoroutineThatRunsIsOnTheStackAndThoseThatAwaitItArePaused) {
+  open(watched("coroutines"));
+  step_to("starts ask_a_child()");
+  EXPECT_THAT(seen("#stack span"), StartsWith("ask_a_child()|tick()|"));
+  EXPECT_EQ(ask("pausedTasks()"), "#1 greet()");
+  EXPECT_THAT(seen("#source .paused"), HasSubstr("co_await ask_a_child()"));
+
+  step_to("“#3 run echo” is added by “#1 task greet”");
+  EXPECT_THAT(seen("#source .adds"), HasSubstr("co_await run_child(command)"));
+  step_to("pauses ask_a_child()");
+  EXPECT_EQ(ask("pausedTasks()"), "#1 greet() → ask_a_child() → run_child()");
+  EXPECT_THAT(seen("#source .paused"), MatchesRegex(".*run_child.*[|].*ask_a_child.*"));
+  EXPECT_THAT(seen("#stack span"), StartsWith("pass "));
+
+  step_to("“#1 task greet” is woken by wake() from “#3 run echo”");
+  step_to("resumes greet()");
+  EXPECT_EQ(ask("pausedTasks()"), "");
+}
+
+TEST_F(Page, BranchesAreListedUnderTheTaskThatAwaitsThem) {
+  for (const Screen screen : {phone, projector}) {
+    open(drawn("branches"), screen);
+    step_to("“#6 task answer_after” pauses");
+    EXPECT_EQ(ask("tagOf(one('#source .now'))"), "#5 #6 #4");
+    if (screen.width == phone.width) browser->click("saying('#tabs label', 'Paused')");
+    EXPECT_EQ(ask("pausedTasks()"),
+              "#1 three_ways_to_wait() → all()|"
+              " ↳ #3 first_answer() → race()|"
+              "  ↳ #5 answer_after() → sleep_for()|"
+              "  ↳ #6 answer_after() → sleep_for()|"
+              " ↳ #4 answer_after() → sleep_for()");
+  }
+}
+
+TEST_F(Page, SaysWhichTaskCancelledWhichAndWhereThatWasPaused) {
+  open(drawn("branches"), projector);
+  step_to(
+      "“#5 task answer_after” is cancelled by “#6 task answer_after”, whose end decides the "
+      "race()");
+  EXPECT_EQ(seen("#source .now"), "co_await sleep_for(delay);");
+  EXPECT_EQ(seen(".current .cause"), "cancelled by #6");
+  EXPECT_THAT(seen(".current .on-paused"), testing::EndsWith("sleep_for()"));
+  EXPECT_THAT(ask("pausedTasks()"), AllOf(HasSubstr("#4"), Not(HasSubstr("#5"))));
+
+  step_to(
+      "“#7 task first_answer” is cancelled by “#8 task sleep_for”, whose end decides the within()");
+  step_to("“#9 task answer_after” is cancelled along with “#7 task first_answer”");
+  step_to("“#1 task three_ways_to_wait” is cancelled by “#2 timer 1 min”");
+  EXPECT_EQ(ask("pausedTasks()"), "#1 three_ways_to_wait() → answer_after() → sleep_for()");
+  step_to("“#1 task three_ways_to_wait” is cleaned up");
+  EXPECT_EQ(ask("pausedTasks()"), "");
+}
+
+TEST_F(Page, ABranchThatIsResumedInItsWinnersTickIsShownToMoveOn) {
+  open(drawn("branches"), projector);
+  step_to("“#6 task answer_after” resumes first_answer()");
+  EXPECT_THAT(seen("#sentence"), HasSubstr("for “#3 task first_answer”"));
+  EXPECT_THAT(seen("#source .now"), HasSubstr("co_await race("));
+  step_to("“#6 task answer_after” returns from tick()");
+  EXPECT_THAT(seen("#source .paused"), HasSubstr("co_await Next::again()"));
+}
+
+TEST_F(Page, AServersClientIsATaskLikeAnyOther) {
+  open(drawn("clients"));
+  step_to("pauses echo()");
+  EXPECT_THAT(seen("#source .paused.now"), HasSubstr("co_await client.read_line()"));
+  EXPECT_THAT(ask("pausedTasks()"), HasSubstr("serve() → echo() → read_line()"));
+}
+
+TEST_F(Page, ARunWithNoTasksGivesTheirRoomToTheSource) {
+  open(watched("tour"));
+  EXPECT_EQ(seen("#paused-panel h2"), "");
+  EXPECT_GT(std::stod(ask("one('#source-panel').getBoundingClientRect().bottom")), 700);
+}
+
 TEST_F(Page, TheEventThatRunsNextStaysInViewInALongQueue) {
   for (const Screen screen : {phone, laptop}) {
     open(watched("many_commands"), screen);
@@ -169,9 +261,9 @@ TEST_F(Page, FollowingAnEventThatOutlivesTheDrawingLeadsToTheCut) {
 
 TEST_F(Page, ExplainsAWindDownAndWhatItCutsOff) {
   open(drawn("wind_down"));
-  step_to("“#2 wind down” is added by wind_down()");
+  step_to("“#2 wind down” is added");
   EXPECT_EQ(seen("#source .now"), "loop.wind_down(30s);");
-  step_to("finds others still at work. It waits for 30 s");
+  step_to("is not done. It waits for 30 s");
   step_to("“#1 Stubborn” is cut off: the grace is up");
   EXPECT_EQ(seen("#waiting li"), "#1 Stubborn for wake()");
   step_to("“#1 Stubborn” is cancelled by “#2 wind down”");
@@ -212,6 +304,9 @@ TEST_F(Page, AllTextHasEnoughContrastInLightAndDark) {
       step_to(words);
       EXPECT_GE(std::stod(ask("lowestContrast()")), 4.5) << scheme << ", " << words;
     }
+    open(watched("coroutines"), laptop, scheme);
+    step_to("pauses ask_a_child()");
+    EXPECT_GE(std::stod(ask("lowestContrast()")), 4.5) << scheme;
     open(drawn("endless"), laptop, scheme);
     EXPECT_GE(std::stod(ask("lowestContrast()")), 4.5) << scheme;
     EXPECT_THAT(seen("#ending"), StartsWith("cut at 1000 steps"));
@@ -261,7 +356,7 @@ TEST_F(Page, APrintedLineLeadsBackToItsStep) {
 TEST_F(Page, TheEventsOfTwoLoopsAreToldApart) {
   open(drawn("thread"));
   step_to("Printed: on a thread");
-  EXPECT_EQ(seen("#running li"), "#1 timer 0 ms (loop\u00a01)|#1 timer 0 ms (loop\u00a02)");
+  EXPECT_EQ(seen("#running li"), "#1 timer 0 ms|#1 timer 0 ms of loop 2");
 }
 
 TEST_F(Page, TheAddressKeepsTheStep) {

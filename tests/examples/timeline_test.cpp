@@ -107,30 +107,34 @@ TEST(Timeline, AnEventOfYourOwnIsMarkedAtItsTickAndNotAtWhatTheTraceCalls) {
 
 TEST(Timeline, SaysWhereAProgramCrashed) {
   const Step end = Story{drawn("crash")}.steps.back();
-  EXPECT_THAT(end.sentence(), AllOf(HasSubstr("crashes with SIGABRT"), HasSubstr("#1 timer 0 ms")));
+  EXPECT_THAT(end.sentence(), HasSubstr("crashed with SIGABRT"));
+  EXPECT_THAT(end.all("note"), Contains("#1 timer 0 ms"));
   EXPECT_THAT(line_at(end), HasSubstr("std::abort()"));
 }
 
 TEST(Timeline, SaysThatAnUncaughtExceptionEndedTheProgram) {
   const Step end = Story{drawn("throw")}.steps.back();
-  EXPECT_THAT(end.sentence(), HasSubstr("“no luck”, so it ends the whole program"));
+  EXPECT_THAT(end.sentence(), HasSubstr("“no luck”, so it ends the program"));
   EXPECT_THAT(end.stack().back(), StartsWith("pass "));
 }
 
 TEST(Timeline, SaysThatCtrlCEndedASleep) {
-  EXPECT_THAT(Story{drawn("asleep")}.sentences.back(),
-              StartsWith("Ctrl-C ends the program. The loop had been asleep"));
+  const Step end = Story{drawn("asleep")}.steps.back();
+  EXPECT_EQ(end.sentence(), "Ctrl-C ends the program.");
+  EXPECT_EQ(end.all("note").back(), "asleep");
 }
 
 TEST(Timeline, SaysThatRunWasForgotten) {
-  EXPECT_THAT(Story{drawn("no_run")}.sentences.back(), HasSubstr("is run() missing?"));
+  EXPECT_THAT(Story{drawn("no_run")}.sentences,
+              AllOf(Contains(HasSubstr("is destroyed before its first pass")),
+                    Contains(HasSubstr("call loop.run()"))));
 }
 
 TEST(Timeline, SaysThatALongRunIsCutAndHowItEndedLater) {
   const Story story{drawn("endless")};
   EXPECT_THAT(story.tool.err, HasSubstr("press Ctrl-C"));
   EXPECT_THAT(story.sentences.back(),
-              AllOf(HasSubstr("cut here, at 1000 steps"), HasSubstr("crashes with SIGABRT")));
+              AllOf(HasSubstr("cut here, at 1000 steps"), HasSubstr("crashed with SIGABRT")));
 }
 
 TEST(Timeline, NoOutputIsTakenForAStepOrSwallowsOne) {
@@ -172,6 +176,41 @@ TEST(Timeline, FindsAServersCallbackThatIsNotInItsAdd) {
   EXPECT_THAT(line_at(call), HasSubstr("stream->on_line("));
 }
 
+TEST(Timeline, ACoroutineStartsOnceAndIsThenResumedAtEachCoAwait) {
+  const Story story{watched("coroutines")};
+  Log lines;
+  for (const Step& step : story.steps) {
+    if (!testing::Value(step.sentence(),
+                        testing::ContainsRegex(" (starts|pauses|resumes) [a-z_]+\\(")))
+      continue;
+    lines.push_back(line_at(step, "examples/coroutines.cpp"));
+  }
+  EXPECT_THAT(lines, ElementsAre(HasSubstr("Task<> greet()"), HasSubstr("co_await sleep_for"),
+                                 HasSubstr("co_await sleep_for"), HasSubstr("> ask_a_child()"),
+                                 HasSubstr("co_await run_child"), HasSubstr("co_await run_child"),
+                                 HasSubstr("co_await ask_a_child")));
+}
+
+TEST(Timeline, MakingOrDestroyingACoroutineIsNotTakenForACall) {
+  EXPECT_THAT(
+      Story{drawn("clients")}.sentences,
+      AllOf(Contains(HasSubstr("starts echo()")).Times(1), Each(Not(HasSubstr("calls your")))));
+  EXPECT_THAT(Story{drawn("branches")}.sentences,
+              Contains(HasSubstr("calls your")).Times(1));  // The timer's.
+}
+
+TEST(Timeline, AChildThatIsCancelledWithItsCoroutineIsNotPutAtTheLastBrace) {
+  const Story story{drawn("late_child")};
+  EXPECT_THAT(story.step("run sleep” is cancelled").stack().back(), "tick()");
+}
+
+TEST(Timeline, AStallInACoroutineIsNotBlamedOnLinesBeforeItsPause) {
+  const Story story{drawn("task_stall")};
+  const Step& stall = *(&story.step("Printed: after the stall") - 1);
+  EXPECT_THAT(stall.sentence(), HasSubstr("somewhere in lines"));
+  EXPECT_THAT(line_at(stall), HasSubstr("co_await"));
+}
+
 TEST(Timeline, FollowsADaemonIntoTheBackground) {
   const Story story{drawn("daemon")};
   EXPECT_THAT(story.sentences, Contains(HasSubstr("calls your ThreeBeats::execute()")).Times(3));
@@ -203,7 +242,7 @@ TEST(Timeline, ThePicturesInTheDocsHaveTheLanesOfARealRun) {
                   [](const std::string& it) { return !it.starts_with("<text class='name"); });
     return lines;
   };
-  for (const std::string name : {"tour", "blocked_loop", "nested_loops"}) {
+  for (const std::string name : {"tour", "blocked_loop", "nested_loops", "coroutines"}) {
     EXPECT_THAT(lanes_in("examples/timeline/" + name + ".svg"),
                 AllOf(Not(IsEmpty()), lanes_in(Drawing{watched(name)}.picture)));
   }

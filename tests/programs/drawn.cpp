@@ -9,6 +9,7 @@
 #include <map>
 #include <thread>
 
+#include <eventloop/coroutines/coroutines.hpp>
 #include <eventloop/daemon/daemon.hpp>
 #include <eventloop/eventloop.hpp>
 
@@ -212,6 +213,66 @@ void endless() {
   loop.run();
 }
 
+Task<int> answer_after(Duration delay) {
+  co_await sleep_for(delay);
+  co_return 42;
+}
+
+Task<int> first_answer() {
+  const int first = co_await race(answer_after(3s), answer_after(1s));
+  std::cout << "the race is over\n";
+  co_await Next::again();
+  co_return first;
+}
+
+Task<> three_ways_to_wait() {
+  co_await all(first_answer(), answer_after(2s));
+  co_await within(500ms, first_answer());
+  co_await answer_after(1h);
+}
+
+void branches() {
+  EventLoop loop{Time::Virtual};
+  const auto task = loop.add<TaskEvent>(three_ways_to_wait());
+  loop.add<TimerEvent>(1min, [&] { task->cancel(); });
+  loop.run();
+}
+
+Task<> echo(Connection& client) {
+  while (const auto line = co_await client.read_line()) {
+    co_await client.write(*line + '\n');
+  }
+}
+
+Task<> call(Address address) {
+  Connection server = co_await connect_to(address, 60s);
+  co_await server.write("hello\n");
+  const auto answer = co_await server.read_line();
+  std::cout << answer.value() << '\n';
+}
+
+void task_for_each_client() {
+  EventLoop loop;
+  const auto server = loop.add<ServerEvent>(Address{}, echo);
+  server->keep_loop_alive(false);
+  loop.add<TaskEvent>(call(server->address()));
+  loop.run();
+}
+
+Task<> wait_for_a_child() {
+  const Command command{{"sleep", "1000"}};
+  co_await run_child(command);
+}
+
+Task<> give_up_on_a_child() { co_await within(10ms, wait_for_a_child()); }
+
+Task<> stall_after_a_pause() {
+  std::cout << "before the pause\n";
+  co_await Next::again();
+  ::usleep(300'000);
+  std::cout << "after the stall\n";
+}
+
 }  // namespace
 
 // The library calls this one. Only here is it sure that the loop has fallen asleep, and so this is
@@ -234,6 +295,10 @@ int main(int /*argc*/, char** argv) {
       {"children", with_children},
       {"child", [] { in_a_callback([] { std::cout << "the command's loop ran\n"; }); }},
       {"server", server_and_client},
+      {"branches", branches},
+      {"clients", task_for_each_client},
+      {"late_child", [] { in_a_callback([] { add<TaskEvent>(give_up_on_a_child()); }); }},
+      {"task_stall", [] { in_a_callback([] { add<TaskEvent>(stall_after_a_pause()); }); }},
       {"own", own_event},
       {"daemon", [] { std::exit(ThreeBeats{}.set_daemonize(true).set_loop_interval(10ms).run()); }},
       {"crash", [] { in_a_callback([] { std::abort(); }); }},

@@ -1,5 +1,6 @@
 // The part of the timeline that runs inside the program, where LD_PRELOAD has put it. It reports
-// each fact of the trace, each callback and each line of std::cout, with the call stack.
+// each fact of the trace, each callback and each line of std::cout, with the call stack, and the
+// coroutines of the task that is running.
 //
 // To find the line that holds a loop up, it also reports wherever it gets control after a long
 // silence. A profiler would send a signal instead, but that cuts the program's sleep() short.
@@ -16,6 +17,7 @@
 #include <iostream>
 #include <utility>
 
+#include "eventloop/coroutines/task_event.hpp"
 #include "eventloop/support/text.hpp"
 #include "examples/unlucky/unlucky.hpp"
 #include "report.hpp"
@@ -29,10 +31,10 @@ namespace timeline {
 namespace {
 
 using namespace eventloop::detail;
+using eventloop::TaskEvent;
 using Kind = Report::Kind;
 using What = TraceFact::What;
 using std::chrono::steady_clock;
-using namespace std::chrono_literals;
 
 sockaddr_un recorder;
 std::atomic<pid_t> watched_process = 0;  // A forked child has another pid, and so is silent.
@@ -44,16 +46,11 @@ thread_local int own_calls_open = 0;
 thread_local int own_calls_below_loop = -1;  // Or -1, outside a tick() and a trigger().
 thread_local bool is_describing = false;     // We have called the program, and not the loop.
 thread_local Address landmark = 0;
+thread_local const TaskEvent* ticking_task = nullptr;
 thread_local TimePoint next_report_due = TimePoint::max();
 bool is_in_mid_line = false;  // The line of output has had its report. Guarded by a Turn.
 
-// The coarse clock is a few milliseconds behind, but cheap enough for each call of the program's.
-bool report_is_due() {
-  timespec coarse{};
-  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
-  const TimePoint roughly{coarse.tv_sec * 1s + coarse.tv_nsec * 1ns};
-  return roughly + 20ms > next_report_due && steady_clock::now() > next_report_due;
-}
+bool report_is_due() { return steady_clock::now() > next_report_due; }
 
 Address in_file(const void* code) {
   return reinterpret_cast<Address>(code) - _r_debug.r_map->l_addr;
@@ -104,10 +101,35 @@ struct Turn {
   ~Turn() { ::funlockfile(stdout); }
 };
 
+// We are not linked with the library, so we have only its inline functions, and no dynamic_cast.
+const TaskEvent* as_task(const eventloop::Event& event) {
+  const std::string_view type = typeid(event).name();
+  const bool is_task = type == "N9eventloop9TaskEventE" ||
+                       type == "N9eventloop6detail8Branches6BranchE" ||
+                       type == "N9eventloop12_GLOBAL__N_110ClientTaskE";
+  return is_task ? static_cast<const TaskEvent*>(&event) : nullptr;
+}
+
+void note_coroutines(Report& report, const TaskEvent* task) {
+  // A branch that has ended may resume its parent in the same tick.
+  while (task->places().empty() && task->parent() != nullptr && task->parent()->has_run_ahead()) {
+    task = task->parent();
+  }
+  const std::vector<Place> places = task->places();
+  report.running_task = task->serial_number();
+  report.depth = places.size();
+  for (std::size_t i = 0; i < std::min(places.size(), report.pauses.size()); ++i) {
+    fill(report.pauses[i].function, places[i].function);
+    fill(report.pauses[i].file, places[i].file);
+    report.pauses[i].line = places[i].line;
+  }
+}
+
 // The recorder reads all the output that there is before it answers. That keeps the two in order.
-void tell(const Report& report) {
+void tell(Report report) {
   next_report_due = TimePoint::max();
   if (recorder_is_full || !is_watched()) return;
+  if (ticking_task != nullptr) note_coroutines(report, ticking_task);
   const Turn turn;
   std::fflush(stdout);
   if (!is_heard(report)) recorder_is_full = true;
@@ -154,14 +176,8 @@ void tap_output() {
 }
 
 void catch_crashes() {
-  static std::array<char, 256UL * 1024> spare_stack;  // For when the real one has overflowed.
-  const stack_t stack{.ss_sp = spare_stack.data(), .ss_flags = 0, .ss_size = spare_stack.size()};
-  stack_t old_stack{};
-  ::sigaltstack(nullptr, &old_stack);
-  if (old_stack.ss_flags == SS_DISABLE) ::sigaltstack(&stack, nullptr);
-
   struct sigaction action {};
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_ONSTACK);
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
   action.sa_handler = [](int signal) {
     is_heard({.kind = Kind::Crash});
     ::raise(signal);
@@ -214,12 +230,19 @@ extern "C" void timeline_hears(const TraceFact& fact, const eventloop::Event* ev
   report.fact = fact;
   if (event != nullptr) {
     report.event = event->serial_number();
-    fill(report.type, typeid(*event).name());
     is_describing = true;
     fill(report.name, event->describe());
     is_describing = false;
   }
+  const TaskEvent* const task = event != nullptr ? as_task(*event) : nullptr;
+  report.is_task = task != nullptr;
+  report.is_branch = task != nullptr && task->parent() != nullptr;
+  if (fact.what == What::Tick) ticking_task = nullptr;  // It may be running this loop inside it.
+  // One with no coroutines left may have outlived its parent.
+  const bool has_turn = fact.what == What::Tick || fact.what == What::Ticked;
+  if (has_turn && task != nullptr && !task->places().empty()) ticking_task = task;
   tell(report);
+  if (fact.what == What::Ticked || fact.what == What::Threw) ticking_task = nullptr;
 }
 
 // So does examples/unlucky/.
@@ -241,8 +264,9 @@ extern "C" int nanosleep(const timespec* length, timespec* left) {
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" void __cyg_profile_func_enter(void* function, void* /*caller*/) {
   if (!is_own(function)) return;
-  if (own_calls_open == own_calls_below_loop || report_is_due()) tell({.kind = Kind::Call});
-  landmark = in_file(function);
+  const bool is_told = own_calls_open == own_calls_below_loop || report_is_due();
+  if (is_told) tell({.kind = Kind::Call});
+  landmark = is_told ? 0 : in_file(function);  // A coroutine may not be at its first line.
   ++own_calls_open;
 }
 

@@ -25,6 +25,13 @@ using Address = std::uintptr_t;  // In the program's file, wherever that was loa
 inline constexpr const char* socket_variable = "EVENTLOOP_TIMELINE_SOCKET";
 inline constexpr std::size_t max_functions = 8192;
 
+// Where a coroutine is paused, or last was.
+struct Pause {
+  std::array<char, 64> function{};
+  std::array<char, 256> file{};  // As it was given to the compiler.
+  int line = 0;
+};
+
 struct Report {
   enum class Kind {
     Hello,     // This process is making its first loop.
@@ -46,14 +53,18 @@ struct Report {
   pid_t thread = 0;
   TimePoint time{};
   std::array<Address, 512> stack{};  // The innermost call first. Zeros follow the last.
-  Address landmark =
-      0;  // Where an own function last began or was returned to, since the last report.
+  Address landmark = 0;  // Where an own function began or was returned to, since the last report.
 
   TraceFact fact{};
   std::uint64_t event = 0;       // Its serial number, or 0.
-  std::array<char, 64> type{};   // As typeid names it.
   std::array<char, 256> name{};  // Its describe().
   std::array<char, 1024> quote{};
+  bool is_task = false;
+  bool is_branch = false;  // Of all(), race() or within().
+
+  std::uint64_t running_task = 0;  // The TaskEvent whose coroutines have the thread, ...
+  std::size_t depth = 0;           // ... how many it has, ...
+  std::array<Pause, 16> pauses{};  // ... and the innermost of them, first.
 
   bool is_fatal() const { return kind == Kind::Uncaught || kind == Kind::Crash; }
 };
