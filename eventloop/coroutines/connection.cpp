@@ -110,7 +110,9 @@ Task<bool> has_more(State state) {
   while (state->input.empty() && !state->input_has_ended) {
     TaskEvent::current().resume_at_wind_down();
     const bool is_last_look = EventLoop::current().is_winding_down();
-    if (!is_last_look) co_await reader.when_readable();
+    if (!is_last_look) {
+      co_await reader.when_readable();
+    }
     reader.read_chunk();
     if (is_last_look) break;
   }
@@ -139,14 +141,18 @@ Task<> close_output(State state) {
   if (state->output == Output::Open) state->output = Output::Ending;
   if (state->output == Output::Ending) Sender::wake_for(state);
   const Waiting waiting{state->writers};
-  while (state->output == Output::Ending) co_await Next::when_woken();
+  while (state->output == Output::Ending) {
+    co_await Next::when_woken();
+  }
   state->throw_any_error();
 }
 
 Task<> close(State state) {
   Sender::begin_to_close(state);
   const Waiting waiting{state->writers};
-  while (state->output != Output::Closed) co_await Next::when_woken();
+  while (state->output != Output::Closed) {
+    co_await Next::when_woken();
+  }
   state->throw_any_error();
 }
 

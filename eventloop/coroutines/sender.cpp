@@ -29,8 +29,9 @@ Next Sender::tick() {
 
 Next Sender::when_there_is_room() {
   Fd& copy = connection_->copy;
-  if (!copy.is_open())
+  if (!copy.is_open()) {
     copy = above_stdio(Fd{::fcntl(number_, F_DUPFD_CLOEXEC, 0), "its other side"});
+  }
   return copy.is_open() ? Next::when_writable(copy) : Next::at(loop().now() + 10ms);
 }
 
@@ -79,8 +80,9 @@ void Sender::wake_for(const std::shared_ptr<ConnectionState>& connection) {
 void Sender::begin_to_close(const std::shared_ptr<ConnectionState>& connection) {
   if (connection->output == Output::Closed) return;
   connection->output = Output::Closing;
-  if (connection->reader != nullptr)
+  if (connection->reader != nullptr) {
     connection->reader->resume_soon();  // It must let go of the Fd.
+  }
   wake_for(connection);
 }
 

@@ -12,8 +12,9 @@ Frame::NextAwaiter Frame::await_transform(Next next, Place at) {
 }
 
 void Frame::NextAwaiter::await_resume() const {
-  if (frame.stack->is_cut_off)
+  if (frame.stack->is_cut_off) {
     throw cut_off_error(std::string{"a task, in "} + frame.place.function);
+  }
 }
 
 void Frame::push_onto(CallStack& call_stack) {

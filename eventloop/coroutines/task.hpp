@@ -62,6 +62,7 @@ struct Frame {
   template <class T>
   TaskAwaiter<T> await_transform(Task<T>& task, Place at = Place::here()) {
     place = at;
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it does not see the promise being made.
     task.frame().push_onto(*stack);
     return {{}, task};
   }

@@ -30,7 +30,7 @@ class Awaited {
   }
 
   bool has_ended() const { return result_.has_value(); }
-  T take_value() { return std::move(result_->value()); }  // Or throws its error.
+  T take_value() { return std::move(std::exchange(result_, {})->value()); }  // Or throws its error.
 
  private:
   std::shared_ptr<E> event_;
@@ -50,19 +50,25 @@ Task<> sleep_for(Delay delay) {
 
 Task<std::string> read_file(std::string path) {
   Awaited<ReadFileEvent, std::string> file{std::move(path)};
-  while (!file.has_ended()) co_await Next::when_woken();
+  while (!file.has_ended()) {
+    co_await Next::when_woken();
+  }
   co_return file.take_value();
 }
 
 Task<ProcessOutput> detail::run_child(Program program) {
   Awaited<ProcessEvent, ProcessOutput> child{std::move(program)};
-  while (!child.has_ended()) co_await Next::when_woken();
+  while (!child.has_ended()) {
+    co_await Next::when_woken();
+  }
   co_return child.take_value();
 }
 
 Task<Connection> detail::connect_to(Address address, Delay timeout) {
   Awaited<ConnectEvent, Fd> connecting{std::move(address), timeout};
-  while (!connecting.has_ended()) co_await Next::when_woken();
+  while (!connecting.has_ended()) {
+    co_await Next::when_woken();
+  }
   co_return Connection{connecting.take_value()};
 }
 

@@ -51,8 +51,9 @@ Result<void> ListenEvent::listen() {
   // Otherwise the last run's connections keep the port for a minute after they have closed.
   const int on = 1;
   ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (::bind(socket.get(), endpoint->get(), endpoint->size()) != 0)
+  if (::bind(socket.get(), endpoint->get(), endpoint->size()) != 0) {
     return detail::errno_error(what);
+  }
   if (is_unix) file_.emplace(address_.unix_socket);
   if (::listen(socket.get(), SOMAXCONN) != 0) return detail::errno_error(what);
   if (!is_unix) address_.port = detail::address_of(socket).port;

@@ -146,8 +146,9 @@ void SupervisorEvent::cleanup() noexcept {
 
 bool SupervisorEvent::cut_off() {
   const bool kills = running() > 0;
-  if (kills && !callback_)
+  if (kills && !callback_) {
     fail(detail::cut_off_error(describe()));  // A callback sees the statuses.
+  }
   stop_now();
   return kills || !forwarder_.empty();
 }

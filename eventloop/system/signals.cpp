@@ -192,8 +192,9 @@ void forget_inherited_listeners() {
 }
 
 void require_signal_number(int signal) {
-  if (signal < 0 || signal >= NSIG)
+  if (signal < 0 || signal >= NSIG) {
     throw std::invalid_argument("no such signal: use one like SIGHUP");
+  }
 }
 
 std::string signal_name(int signal) {

@@ -133,7 +133,9 @@ TEST_F(Connections, APeerThatNeverReadsIsGivenUpOnceNoTaskCanTimeItOut) {
 TEST_F(Connections, AWriterWaitsForAPeerThatDoesNotRead) {
   std::size_t written = 0;
   const auto flood = [](Connection& connection, std::size_t& written) -> Task<> {
-    for (;; written += 1000) co_await connection.write(std::string(1000, 'x'));
+    for (;; written += 1000) {
+      co_await connection.write(std::string(1000, 'x'));
+    }
   };
   const auto task = loop.add<TaskEvent>(flood(connection, written));
   for (int pass = 0; pass < 100; ++pass) loop.step(0s);

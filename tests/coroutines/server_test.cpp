@@ -10,7 +10,9 @@ Task<> echo_lines(Connection& client) {
   while (co_await client.has_more()) {
     const std::string line = (co_await client.read_line()).value();
     if (line == "crash") throw std::runtime_error("bad\nrequest");
-    if (line == "slow") co_await sleep_for(30ms);
+    if (line == "slow") {
+      co_await sleep_for(30ms);
+    }
     co_await client.write(line + '\n');
   }
 }

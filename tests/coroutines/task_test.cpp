@@ -74,7 +74,9 @@ TEST_F(Tasks, CancellingDestroysTheLocalsFromTheInsideOut) {
 
 TEST_F(Tasks, OneWhoseAwaitsAreAllReadyNeitherGrowsTheStackNorShutsOthersOut) {
   const auto count = [](Log& log) -> Task<> {
-    for (int i = 0; i < 300'000; ++i) co_await at_once(i);
+    for (int i = 0; i < 300'000; ++i) {
+      co_await at_once(i);
+    }
     log.emplace_back("counted");
   };
   loop.add<TimerEvent>(10ms, [&] { log.emplace_back("timer"); });
