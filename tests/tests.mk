@@ -58,16 +58,20 @@ coverage: ## List the library's lines that no test runs
 	@tests/coverage $(COMPILER)-coverage
 
 bench: ## Time every feature beside bare system calls; ARGS="name ..." picks some
-	@$(BUILD) FLAVOUR=release $(RELEASE)/tests/bench/bench
+	@$(BUILD) FLAVOUR=release $(BENCH_PROGRAMS)
 	@$(RELEASE)/tests/bench/bench $(ARGS)
 
-bench-peers: ## The same, with libuv and libev too (libuv1-dev, libev-dev)
-	@$(BUILD) FLAVOUR=release $(addprefix $(RELEASE)/tests/bench/,bench $(PEERS))
+bench-peers: ## The same, beside libuv, libev and Asio too (libuv1-dev, libev-dev, libasio-dev)
+	@$(BUILD) FLAVOUR=release $(BENCH_PROGRAMS) $(PEERS:%=$(RELEASE)/tests/bench/%)
+	@for peer in $(filter-out $(PEERS),libuv libev asio); do \
+	  echo "$$peer: left out, because its headers are not installed"; done
 	@$(RELEASE)/tests/bench/bench $(PEERS:%=--peer=$(RELEASE)/tests/bench/%) $(ARGS)
 
-installed = $(shell $(CXX) -E -x c++ -include $(1) /dev/null >/dev/null 2>&1 && echo $(2))
-PEERS = $(or $(strip $(call installed,uv.h,libuv) $(call installed,ev.h,libev)), \
-             $(error Neither peer is installed: apt-get install libuv1-dev libev-dev))
+BENCH_PROGRAMS = $(RELEASE)/tests/bench/bench $(RELEASE)/examples/mini_redis
+
+installed = $(shell $(CXX) $(CXXFLAGS) -E -x c++ -include $(1) /dev/null >/dev/null 2>&1 && echo $(2))
+PEERS = $(call installed,uv.h,libuv) $(call installed,ev.h,libev) \
+        $(call installed,asio/version.hpp,asio)
 
 # ---- How the tests are built
 
@@ -111,3 +115,6 @@ $(OUT)/tests/bench/bench: $(call objects,tests/bench/*.cpp tests/support/server.
 
 $(OUT)/tests/bench/lib%: $(OUT)/tests/bench/peers/lib%.o
 	@$(LINK) -l$*
+
+$(OUT)/tests/bench/asio: $(OUT)/tests/bench/peers/asio.o
+	@$(LINK)

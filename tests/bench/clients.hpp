@@ -5,8 +5,10 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
+#include <sys/wait.h>
 
 #include <csignal>
+#include <functional>
 #include <utility>
 
 #include "tests/bench/workload.hpp"
@@ -37,32 +39,54 @@ inline void send_at_once(int socket) {
   ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
 }
 
+inline void connect_to_loopback(int socket, std::uint16_t port) {
+  const sockaddr_in server = loopback(port);
+  send_at_once(socket);
+  require(::connect(socket, reinterpret_cast<const sockaddr*>(&server), sizeof server) == 0);
+}
+
+inline std::uint16_t bind_to_a_free_port(int socket) {
+  sockaddr_in address = loopback(0);
+  auto* const generic = reinterpret_cast<sockaddr*>(&address);
+  socklen_t size = sizeof address;
+  require(::bind(socket, generic, size) == 0 && ::getsockname(socket, generic, &size) == 0);
+  return ntohs(address.sin_port);
+}
+
 // For the contenders that make no listening socket of their own.
 struct Listening {
   Listening() {
-    sockaddr_in address = loopback(0);
-    auto* const generic = reinterpret_cast<sockaddr*>(&address);
-    socklen_t size = sizeof address;
     send_at_once(socket);
-    require(::bind(socket, generic, size) == 0 && ::listen(socket, SOMAXCONN) == 0 &&
-            ::getsockname(socket, generic, &size) == 0);
-    port = ntohs(address.sin_port);
+    require(::listen(socket, SOMAXCONN) == 0);
   }
 
   int socket = ::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
-  std::uint16_t port = 0;
+  std::uint16_t port = bind_to_a_free_port(socket);
 };
+
+inline constexpr Size line_size = 64;
+inline constexpr Size pipelined_lines = 32;
+
+// Every client sends one line over and over. This is up to 64 KiB of that, from any place in it.
+inline std::string_view text_at(Size place, Size size) {
+  static const std::string lines = [] {
+    std::string all;
+    while (all.size() <= 65536) all.append(line_size - 1, 'x').push_back('\n');
+    return all;
+  }();
+  return std::string_view{lines}.substr(place % line_size, size);
+}
 
 struct EchoClient {
   // Keeps at most 64 KiB under way, or 5,000 clients would use up the kernel's memory for sockets.
   void send_more(const Traffic& traffic) {
-    static const std::string bytes(65536, 'x');
     const Size answered = received / traffic.copies;
     const Size messages_begun =
         std::min(answered / traffic.message_size + 1, traffic.messages_each);
     const Size may_have_sent = std::min(messages_begun * traffic.message_size, answered + 65536);
     if (sent == may_have_sent) return;
-    const ssize_t count = ::send(socket, bytes.data(), may_have_sent - sent, MSG_NOSIGNAL);
+    const std::string_view bytes = text_at(sent, may_have_sent - sent);
+    const ssize_t count = ::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     require(count > 0);
     sent += static_cast<Size>(count);
   }
@@ -71,8 +95,11 @@ struct EchoClient {
   bool receive(const Traffic& traffic) {
     static std::array<char, 65536> buffer;
     const ssize_t count = ::recv(socket, buffer.data(), buffer.size(), 0);
-    require(count > 0);
-    received += static_cast<Size>(count);
+    require(count >= 0);
+    check(count > 0, "the server closed a connection before it had answered");
+    const std::string_view answer{buffer.data(), static_cast<Size>(count)};
+    check(answer == text_at(received, answer.size()), "an answer is not what was sent");
+    received += answer.size();
     return received == traffic.messages_each * traffic.message_size * traffic.copies;
   }
 
@@ -83,12 +110,9 @@ struct EchoClient {
 
 inline void run_a_wave(std::uint16_t port, const Traffic& traffic) {
   const int epoll = ::epoll_create1(0);
-  const sockaddr_in server = loopback(port);
   std::vector<EchoClient> clients(traffic.at_once);
   for (EchoClient& client : clients) {
-    send_at_once(client.socket);
-    require(::connect(client.socket, reinterpret_cast<const sockaddr*>(&server), sizeof server) ==
-            0);
+    connect_to_loopback(client.socket, port);
     epoll_event interest{EPOLLIN, {.ptr = &client}};
     ::epoll_ctl(epoll, EPOLL_CTL_ADD, client.socket, &interest);
     client.send_more(traffic);
@@ -106,9 +130,7 @@ inline void run_a_wave(std::uint16_t port, const Traffic& traffic) {
   ::close(epoll);
 }
 
-inline double mb_before_clients = 0;
-
-inline void start_clients(std::uint16_t port, const Traffic& traffic) {
+inline void fork_clients(const std::function<void()>& clients) {
   struct sigaction on_exit {};  // If the clients fail, the server must not wait for them for ever.
   on_exit.sa_flags = SA_SIGINFO | SA_NOCLDSTOP;
   on_exit.sa_sigaction = [](int, siginfo_t* child, void*) {
@@ -117,10 +139,25 @@ inline void start_clients(std::uint16_t port, const Traffic& traffic) {
   ::sigaction(SIGCHLD, &on_exit, nullptr);
   const pid_t pid = ::fork();
   require(pid >= 0);
-  if (pid == 0) {
+  if (pid != 0) return;
+  clients();
+  ::_exit(0);
+}
+
+// Only the clients know whether every answer came. Waiting for their word is off the clock.
+inline void wait_for_clients() {
+  stop_stopwatch();
+  int status = 0;
+  while (::wait(&status) < 0) require(errno == EINTR);
+  check(status == 0, "the clients failed");
+}
+
+inline double mb_before_clients = 0;
+
+inline void start_clients(std::uint16_t port, const Traffic& traffic) {
+  fork_clients([&] {
     for (Size wave = 0; wave < traffic.waves; ++wave) run_a_wave(port, traffic);
-    ::_exit(0);
-  }
+  });
   mb_before_clients = peak_mb();
   start_stopwatch();
 }
@@ -136,10 +173,22 @@ inline bool was_the_last(const Traffic& traffic) {
   return ++closed == traffic.connections();
 }
 
+inline Size run_server(EchoServer serve, const Traffic& traffic) {
+  const Size bytes_read = serve(traffic);
+  wait_for_clients();
+  return bytes_read;
+}
+
 template <EchoServer serve, Size at_once, Size message_size, Size copies = 1>
 Size echo(Size messages) {
   const Size clients = std::clamp<Size>(messages, 1, at_once);
-  return serve({clients, std::max<Size>(messages / clients, 1), message_size, copies});
+  return run_server(serve, {clients, std::max<Size>(messages / clients, 1), message_size, copies});
+}
+
+// For a server that reads a line, and writes it back, before it reads the next.
+template <EchoServer serve>
+Size pipelined(Size lines) {
+  return echo<serve, 100, pipelined_lines * line_size>(lines / pipelined_lines);
 }
 
 template <EchoServer serve>
@@ -153,7 +202,8 @@ Register register_streams(const std::string& contender) {
            {"echo_1mb_5000", echo<serve, 5000, 1'000'000>},
            {"small_writes", echo<serve, 100, 64, 50>},
            {"accept", [](Size size) {
-              return serve({.at_once = 100, .messages_each = 1, .waves = (size + 99) / 100});
+              return run_server(serve,
+                                {.at_once = 100, .messages_each = 1, .waves = (size + 99) / 100});
             }}}};
 }
 

@@ -50,6 +50,17 @@ const std::vector<Case> usual_cases{{"timers", 10'000, Cpu},
                                     {"small_writes", 5000, Cpu},
                                     {"idle_streams", 5000, Median, "B each"},
                                     {"accept", 10'000, Wall},
+                                    {"localhost", 300, Wall},
+                                    {"await", 5'000'000, Cpu},
+                                    {"within", 100'000, Cpu},
+                                    {"co_echo_1", 20'000, Cpu},
+                                    {"co_echo_100", 100'000, Cpu},
+                                    {"co_echo_1mb_1", 500, Cpu},
+                                    {"co_echo_1mb_100", 1000, Cpu},
+                                    {"co_idle", 5000, Median, "B each"},
+                                    {"co_lines", 640'000, Cpu},
+                                    {"redis_1", 100'000, Cpu},
+                                    {"redis_32", 1'600'000, Cpu},
                                     {"spawn", 1000, Wall},
                                     {"spawn_512mb", 200, Wall},
                                     {"fork", 500, Wall},
@@ -64,6 +75,8 @@ const std::vector<Case> usual_cases{{"timers", 10'000, Cpu},
                                     {"keep", 3'000'000, Wall},
                                     {"log", 200'000, Wall},
                                     {"drift", 1000, Median},
+                                    {"shutdown", 900, Cpu},
+                                    {"shutdown", 9000, Cpu},
                                     {"put", 20'000, Wall},
                                     {"put_60kb", 2000, Wall},
                                     {"put_singly", 20'000, Wall},
@@ -71,16 +84,23 @@ const std::vector<Case> usual_cases{{"timers", 10'000, Cpu},
                                     {"work_60kb", 2000, Wall},
                                     {"work_singly", 20'000, Wall}};
 
-const std::vector<Case> growth_cases{
-    {"timers", 1'000'000, Cpu},      {"timeouts", 100'000, Cpu}, {"watch", 1600, Wall},
-    {"big_file", 100'000, Wall},     {"long_line", 6000, Wall},  {"children", 300, Wall},
-    {"child_output", 100'000, Wall}, {"put", 20'000, Wall},      {"work", 20'000, Wall}};
+const std::vector<Case> growth_cases{{"timers", 1'000'000, Cpu},      {"timeouts", 100'000, Cpu},
+                                     {"watch", 1600, Wall},           {"big_file", 100'000, Wall},
+                                     {"long_line", 6000, Wall},       {"children", 300, Wall},
+                                     {"child_output", 100'000, Wall}, {"put", 20'000, Wall},
+                                     {"work", 20'000, Wall},          {"shutdown", 900, Cpu}};
+
+// This program is every contender but the peers.
+std::map<std::string, std::string> our_own_contenders() {
+  std::map<std::string, std::string> programs;
+  for (const auto& [name, workload] : workloads) {
+    programs[name.substr(0, name.find('/'))] = "/proc/self/exe";
+  }
+  return programs;
+}
 
 struct Settings {
-  std::map<std::string, std::string> programs{{"ours", "/proc/self/exe"},
-                                              {"bare", "/proc/self/exe"},
-                                              {"blocking", "/proc/self/exe"},
-                                              {"alone", "/proc/self/exe"}};
+  std::map<std::string, std::string> programs = our_own_contenders();
   std::set<std::string> names;
   int rounds = 3;
   double scale = 1;
@@ -135,7 +155,7 @@ void compare(const Settings& settings, const Case& work) {
   const bool is_a_count = work.count_of != nullptr;
   const char* const unit =
       is_a_count ? work.count_of : std::array{"ms wall", "ms CPU", "ms median"}[work.figure];
-  std::printf("%-13s %8zu %10.3f %-9s %5.0f MB ", work.name.c_str(), work.size,
+  std::printf("%-15s %8zu %10.3f %-9s %5.0f MB ", work.name.c_str(), work.size,
               median(own) * (is_a_count ? 1 : 1000), unit, megabytes);
   for (const auto& [contender, each] : ratios) {
     std::printf(" %s %.2fx", contender.c_str(), median(each));
@@ -177,10 +197,16 @@ void read_argument(Settings& settings, const std::string& argument) {
   }
 }
 
-bool has_beanstalkd() {
+// The program that a workload needs beside ours, or "".
+std::string server_for(const Case& work) {
+  if (work.name.starts_with("put") || work.name.starts_with("work")) return "beanstalkd";
+  return work.name.starts_with("redis") ? "redis-server" : "";
+}
+
+bool is_installed(const std::string& server) {
   bool found = false;
   EventLoop{}.run([&] {
-    add<ProcessEvent>(Command{{"beanstalkd", "-v"}}, [&](const auto& run) { found = bool{run}; });
+    add<ProcessEvent>(Command{{server, "-v"}}, [&](const auto& run) { found = bool{run}; });
   });
   return found;
 }
@@ -205,8 +231,8 @@ int main(int argc, char** argv) try {
   for (Case work : settings.growth ? growth_cases : usual_cases) {
     if (!settings.names.empty() && !settings.names.contains(work.name)) continue;
     work.size = static_cast<Size>(static_cast<double>(work.size) * settings.scale);
-    if ((work.name.starts_with("put") || work.name.starts_with("work")) && !has_beanstalkd()) {
-      std::cout << work.name << ": left out, because beanstalkd is not installed\n";
+    if (const std::string server = server_for(work); !server.empty() && !is_installed(server)) {
+      std::cout << work.name << ": left out, because " << server << " is not installed\n";
     } else {
       settings.growth ? grow(settings, work) : compare(settings, work);
     }

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 
+#include <deque>
+
 #include <eventloop/daemon/daemon.hpp>
 
 #include "eventloop/system/pipe.hpp"
-#include "tests/bench/workload.hpp"
+#include "tests/bench/clients.hpp"
 
 namespace {
 
@@ -27,7 +29,8 @@ Size restart(Size size) {
     const Clock::time_point crashed = Clock::now();
     require(worker > 1 && ::kill(worker, SIGKILL) == 0);
     // The tick that reports the exit also starts the replacement, and waits for its execve().
-    for (const Size before = exits; exits == before;) loop.step();
+    const Size before = exits;
+    while (exits == before) loop.step();
     samples.push_back(seconds(Clock::now() - crashed));
   }
   return exits;
@@ -140,6 +143,66 @@ Size drift(Size cycles) {
   return cycles;
 }
 
+// Each client sends its number. It must get that back, and then a clean end.
+void ask_and_wait(std::uint16_t port, Size clients) {
+  std::vector<Fd> sockets;
+  for (Size i = 0; i < clients; ++i) {
+    const int socket = sockets.emplace_back(::socket(AF_INET, SOCK_STREAM, 0)).get();
+    connect_to_loopback(socket, port);
+    require(::dprintf(socket, "%zu\n", i) > 0);
+  }
+  for (Size i = 0; i < clients; ++i) {
+    std::array<char, 32> answer{};
+    require(::recv(sockets[i].get(), answer.data(), answer.size() - 1, MSG_WAITALL) >= 0);
+    check(answer.data() == std::to_string(i) + '\n', "a client did not get its answer");
+    sockets[i].close();
+  }
+}
+
+// It gets SIGTERM when it owes every client an answer. It then gives one in each pass, so any work
+// that a pass does for every client makes the whole quadratic.
+class Owing : public Daemon {
+ public:
+  explicit Owing(Size clients) : clients_(clients) {}
+
+ private:
+  void initialize() override {
+    const auto listener = add<ListenEvent>(Address{}, [this](Fd socket) {
+      const auto stream = add<StreamEvent>(std::move(socket));
+      stream->on_line([this, stream](std::string_view line) { owe(stream, line); });
+    });
+    on_shutdown([this] { answer_next(); });
+    fork_clients([&] { ask_and_wait(listener->address().port, clients_); });
+  }
+
+  void execute() override {}
+
+  void owe(const std::shared_ptr<StreamEvent>& stream, std::string_view line) {
+    owed_.emplace_back(stream, std::string{line} + '\n');
+    if (owed_.size() < clients_) return;
+    start_stopwatch();
+    std::raise(SIGTERM);
+  }
+
+  void answer_next() {
+    const auto& [stream, answer] = owed_.front();
+    stream->write(answer);
+    stream->close();
+    owed_.pop_front();
+    if (!owed_.empty()) add<TimerEvent>(0s, [this] { answer_next(); });
+  }
+
+  Size clients_;
+  std::deque<std::pair<std::shared_ptr<StreamEvent>, std::string>> owed_;
+};
+
+Size shut_down(Size clients) {
+  const int exit_code = Owing{std::max<Size>(clients, 1)}.set_task_grace(60s).run();
+  wait_for_clients();
+  check(exit_code == 0, "the daemon did not end gracefully");
+  return clients;
+}
+
 const Register ours{"ours",
                     {{"restart", restart},
                      {"idle_workers", idle_workers},
@@ -148,7 +211,8 @@ const Register ours{"ours",
                      {"crowded_slow", lines_among<1000, true>},
                      {"keep", worker_lines<Output::Keep>},
                      {"log", log_lines},
-                     {"drift", drift}}};
+                     {"drift", drift},
+                     {"shutdown", shut_down}}};
 const Register alone{"alone",
                      {{"crowded", lines_among<0, false>}, {"crowded_slow", lines_among<0, true>}}};
 const Register bare{"bare", {{"log", bare_log}}};

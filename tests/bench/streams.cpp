@@ -1,6 +1,6 @@
-// An echo server on loopback. clients.hpp has the other side.
+// Echo servers on loopback, with callbacks and with coroutines. clients.hpp has the other side.
 
-#include <eventloop/eventloop.hpp>
+#include <eventloop/coroutines/coroutines.hpp>
 
 #include "tests/bench/clients.hpp"
 
@@ -9,6 +9,9 @@ namespace {
 using namespace bench;
 using namespace eventloop;
 
+enum class By { Bytes, Lines };
+
+template <By unit = By::Bytes>
 Size serve(const Traffic& traffic) {
   Size bytes_read = 0;
   EventLoop loop;
@@ -17,12 +20,48 @@ Size serve(const Traffic& traffic) {
       end.value();
       if (was_the_last(traffic)) loop.quit();
     });
-    stream->on_bytes([&, stream](std::string_view bytes) {
-      bytes_read += bytes.size();
-      for (Size i = 0; i < traffic.copies; ++i) stream->write(bytes);
-    });
+    if (unit == By::Lines) {
+      stream->on_line([&, stream](std::string_view line) {
+        bytes_read += line.size() + 1;
+        stream->write(std::string{line} + '\n');
+      });
+    } else {
+      stream->on_bytes([&, stream](std::string_view bytes) {
+        bytes_read += bytes.size();
+        for (Size i = 0; i < traffic.copies; ++i) stream->write(bytes);
+      });
+    }
   });
   start_clients(listener->address().port, traffic);
+  loop.run();
+  return bytes_read;
+}
+
+Task<> echo_bytes(Connection& client, Size& bytes_read) {
+  while (true) {
+    std::string bytes = co_await client.read_some();
+    if (bytes.empty()) break;
+    bytes_read += bytes.size();
+    co_await client.write(std::move(bytes));
+  }
+}
+
+Task<> echo_lines(Connection& client, Size& bytes_read) {
+  while (const auto line = co_await client.read_line()) {
+    bytes_read += line->size() + 1;
+    co_await client.write(*line + '\n');
+  }
+}
+
+template <auto answer>
+Size co_serve(const Traffic& traffic) {
+  Size bytes_read = 0;
+  EventLoop loop;
+  const auto server = loop.add<ServerEvent>(Address{}, [&](Connection& client) -> Task<> {
+    co_await answer(client, bytes_read);
+    if (was_the_last(traffic)) loop.quit();
+  });
+  start_clients(server->address().port, traffic);
   loop.run();
   return bytes_read;
 }
@@ -61,7 +100,21 @@ Size bare_serve(const Traffic& traffic) {
   }
 }
 
-const std::array servers{register_streams<serve>("ours"), register_streams<bare_serve>("bare"),
-                         Register{"ours", {{"idle_streams", echo<serve, 5000, 64>}}}};
+template <EchoServer serve_bytes, EchoServer serve_lines>
+Register register_coroutine_rows(const std::string& contender) {
+  return {contender,
+          {{"co_echo_1", echo<serve_bytes, 1, 64>},
+           {"co_echo_100", echo<serve_bytes, 100, 64>},
+           {"co_echo_1mb_1", echo<serve_bytes, 1, 1'000'000>},
+           {"co_echo_1mb_100", echo<serve_bytes, 100, 1'000'000>},
+           {"co_idle", echo<serve_bytes, 5000, 64>},
+           {"co_lines", pipelined<serve_lines>}}};
+}
+
+const std::array servers{
+    register_streams<serve<>>("ours"), register_streams<bare_serve>("bare"),
+    Register{"ours", {{"idle_streams", echo<serve<>, 5000, 64>}}},
+    register_coroutine_rows<co_serve<echo_bytes>, co_serve<echo_lines>>("ours"),
+    register_coroutine_rows<serve<By::Bytes>, serve<By::Lines>>("callbacks")};
 
 }  // namespace

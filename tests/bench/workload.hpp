@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,13 @@ inline constexpr std::chrono::microseconds nap_length{1500};
 inline void require(bool worked) {
   if (worked) return;
   std::perror("a system call failed");
+  std::_Exit(1);
+}
+
+// For work that was not done, or was done wrongly.
+inline void check(bool is_right, const char* complaint) {
+  if (is_right) return;
+  std::fprintf(stderr, "%s\n", complaint);
   std::_Exit(1);
 }
 
@@ -123,14 +131,17 @@ inline double median(std::vector<double> values) {
 }
 
 // Not from getrusage(), whose peak carries over from the program that started us.
-inline double peak_mb() {
-  std::ifstream status{"/proc/self/status"};
+inline double peak_mb(const std::string& process = "self") {
+  std::ifstream status{"/proc/" + process + "/status"};
   for (std::string word; status >> word && word != "VmHWM:";) {
   }
   double kb = 0;
   status >> kb;
   return kb / 1024;
 }
+
+// For a workload whose server is another program.
+inline std::optional<double> servers_peak_mb;
 
 // For the arguments CONTENDER/NAME SIZE SEED, prints "count wall cpu median megabytes", or nothing
 // when there is no such workload.
@@ -140,7 +151,8 @@ inline int run_one(char** arguments) {
   start_stopwatch();
   const Size count = workloads[arguments[0]](std::stoul(arguments[1]));
   stop_stopwatch();
-  std::printf("%zu %g %g %g %g\n", count, wall_taken, cpu_taken, median(samples), peak_mb());
+  std::printf("%zu %g %g %g %g\n", count, wall_taken, cpu_taken, median(samples),
+              servers_peak_mb.value_or(peak_mb()));
   return 0;
 }
 
