@@ -72,7 +72,8 @@ std::shared_ptr<E> make_event(Args&&... args) {
   static_assert(fits || lacks_unit || std::is_abstract_v<E>,
                 "no public constructor of this Event takes these arguments: check the callback's "
                 "parameters. A timer's has none, a file's is Result<std::string>, a child's is "
-                "Result<ProcessOutput>, and each event's header has an example");
+                "Result<ProcessOutput>. A TaskEvent takes a Task<>, such as f(), and a server's "
+                "handler a Connection&. Each event's header has an example");
   if constexpr (fits) return std::make_shared<E>(std::forward<Args>(args)...);
   return nullptr;
 }

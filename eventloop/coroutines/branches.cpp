@@ -12,6 +12,7 @@ class Branches::Branch : public TaskEvent {
         index_(all.branches_.size()),
         frame_(frame),
         destroy_task_(std::move(destroy_task)) {
+    has_siblings_ = all.kind_ == Kind::SideBySide;
     begin(frame);
   }
 

@@ -13,7 +13,10 @@ namespace eventloop::detail {
 
 class Branches {
  public:
-  explicit Branches(std::size_t to_finish) : left_to_finish_(to_finish) {}
+  enum class Kind { SideBySide, TaskAndItsClock };
+
+  explicit Branches(std::size_t to_finish, Kind kind = Kind::SideBySide)
+      : kind_(kind), left_to_finish_(to_finish) {}
   Branches(const Branches&) = delete;
   Branches& operator=(const Branches&) = delete;
   ~Branches() { cancel_the_rest(); }
@@ -36,6 +39,7 @@ class Branches {
   void add(Frame& frame, std::function<void()> destroy_task);
   void cancel_the_rest();
 
+  Kind kind_;
   std::vector<std::shared_ptr<Branch>> branches_;
   std::size_t left_to_finish_;
   std::size_t last_to_finish_ = 0;

@@ -8,6 +8,7 @@ namespace {
 
 using detail::Sender;
 using State = std::shared_ptr<detail::ConnectionState>;
+using Last = detail::ConnectionState::Last;
 using Output = detail::ConnectionState::Output;
 
 // Lists the running task as waiting, for as long as this local of its coroutine exists.
@@ -31,6 +32,7 @@ class Reader {
   explicit Reader(const State& state) : state_(*state) {
     if (state_.reader != nullptr) detail::connection_has_two_readers();
     state_.reader = &TaskEvent::current();
+    state_.is_in_mid_message = false;
   }
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
@@ -53,6 +55,12 @@ class Reader {
     // After a write has met a reset, it only looks like the end.
     if (!chunk || chunk.value().at_end) state_.throw_any_error();
     state_.closer.note_input(chunk.value(), EventLoop::current().now());
+    if (chunk.value().size > 0) {
+      state_.last = Last::Read;
+      state_.first_request_by = detail::long_ago;
+    } else if (chunk.value().at_end && detail::Closer::left_to_send(state_.writer) == 0) {
+      state_.last = Last::EndOfInput;
+    }
     state_.input.append(chunk.value().bytes());
     state_.input_has_ended = chunk.value().at_end;
   }
@@ -85,6 +93,7 @@ Task<std::string> read_exactly(State state, std::size_t size) {
     throw detail::too_much_to_collect("read " + std::to_string(size) + " bytes", "use read_some()");
   }
   Reader reader{state};
+  state->is_in_mid_message = true;
   while (state->input.size() < size) {
     if (state->input_has_ended) {
       throw ended_early("after " + std::to_string(state->input.size()) + " of " +
@@ -98,6 +107,7 @@ Task<std::string> read_exactly(State state, std::size_t size) {
 
 Task<std::string> read_some(State state) {
   Reader reader{state};
+  state->is_in_mid_message = state->last == Last::Read;
   while (state->input.empty() && !state->input_has_ended) {
     co_await reader.when_readable();
     reader.read_chunk();
@@ -106,12 +116,14 @@ Task<std::string> read_some(State state) {
 }
 
 Task<bool> has_more(State state) {
+  const EventLoop& loop = EventLoop::current();
   Reader reader{state};
   while (state->input.empty() && !state->input_has_ended) {
-    TaskEvent::current().resume_at_wind_down();
-    const bool is_last_look = EventLoop::current().is_winding_down();
+    const TimePoint give_up_at = loop.is_winding_down() ? state->first_request_by : detail::never;
+    const bool is_last_look = give_up_at != detail::never && loop.now() >= give_up_at;
     if (!is_last_look) {
-      co_await reader.when_readable();
+      TaskEvent::current().resume_at_wind_down();
+      co_await (reader.when_readable() | Next::at(give_up_at));
     }
     reader.read_chunk();
     if (is_last_look) break;
@@ -121,15 +133,21 @@ Task<bool> has_more(State state) {
 
 // ---- Writing. The Sender does the work.
 
+constexpr std::size_t too_much = std::size_t{256} << 10U;
+
+void queue(const State& state, std::string bytes) {
+  state->writer.has_room_for(bytes.size()).value();
+  state->writer.adopt(std::move(bytes));
+  state->last = Last::Write;
+  Sender::wake_for(state);
+}
+
 Task<> write(State state, std::string bytes) {
-  constexpr std::size_t too_much = std::size_t{256} << 10U;
   state->throw_any_error();
   if (state->output != Output::Open) {
     throw std::logic_error("this Connection's output is closed: write before close()");
   }
-  state->writer.has_room_for(bytes.size()).value();
-  state->writer.adopt(std::move(bytes));
-  Sender::wake_for(state);
+  queue(state, std::move(bytes));
   while (state->writer.unsent() > too_much) {
     const Waiting waiting{state->writers};
     co_await Next::when_woken();
@@ -195,6 +213,18 @@ Task<std::string> Connection::read_exactly(std::size_t size) {
   return eventloop::read_exactly(state(), size);
 }
 
-bool Connection::is_idle() const { return state_ && state_->reader && state_->input.empty(); }
+bool Connection::try_write(std::string_view bytes) {
+  const State open = state();
+  if (open->error || open->output != Output::Open || open->writer.unsent() > too_much) return false;
+  queue(open, std::string{bytes});
+  return true;
+}
+
+void Connection::abort() {
+  detail::Closer::reset_at_close(state()->writer);
+  if (!state_->error) state_->error.emplace(ECONNABORTED, std::generic_category(), "after abort()");
+  state_->error_was_seen = true;
+  state_->close_now();
+}
 
 }  // namespace eventloop

@@ -37,11 +37,16 @@ class Connection {
   Task<> write(std::string_view bytes) { return write(std::string{bytes}); }
   Task<> write(const char* text) { return write(std::string{text}); }
 
+  // For a broadcast, which must not wait for anyone. False, with nothing written, if this
+  // connection has closed or failed, or has 256 KiB unsent.
+  bool try_write(std::string_view bytes);
+
   // Both wait until all is sent.
   Task<> close_output();  // Ends our half. Input goes on.
   Task<> close();
+  void abort();  // Closes at once, and drops what is unsent. A TCP peer gets a reset.
 
-  bool is_idle() const;  // A task is waiting for input, and none is here.
+  detail::ConnectionState& state_for_server() { return *state(); }  // For the library.
 
  private:
   std::shared_ptr<detail::ConnectionState> state() const;

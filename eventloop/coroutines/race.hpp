@@ -42,7 +42,7 @@ Task<Values> all(std::vector<Task<T>> tasks) {
 template <class T, class InTime = std::conditional_t<std::is_void_v<T>, bool, std::optional<T>>>
 Task<InTime> within(Delay delay, Task<T> task) {
   Task<> clock = sleep_for(delay);
-  detail::Branches branches{1};
+  detail::Branches branches{1, detail::Branches::Kind::TaskAndItsClock};
   branches.add(task);
   branches.add(clock);
   while (!branches.are_decided()) co_await Next::when_woken();

@@ -14,8 +14,9 @@ using Output = ConnectionState::Output;
 Next Sender::tick() {
   ConnectionState& connection = *connection_;
   for (TaskEvent* task : connection.writers) task->resume_soon();  // Each checks for itself.
-  if (const Result<void> sent = connection.writer.flush(); !sent) fail(sent.error());
-  if (connection.output >= Output::Closing) return while_closing();
+  const Result<void> sent = connection.writer.flush();
+  if (!sent) fail(sent.error());
+  if (connection.output >= Output::Closing) return sent ? while_closing() : Next::done();
   if (connection.writer.unsent() > 0) return when_there_is_room();
 
   if (connection.output == Output::Ending) {
@@ -52,20 +53,33 @@ Next Sender::while_closing() {
 }
 
 void Sender::fail(const std::system_error& error) {
-  const std::string lost = std::to_string(Closer::give_up(connection_->writer));
-  if (!connection_->error) connection_->error = in_context(lost + " bytes were not sent", error);
+  ConnectionState& connection = *connection_;
+  const std::size_t lost = connection.closer.unconfirmed(connection.writer);
+  if (connection.writer.discard() > 0) Closer::reset_at_close(connection.writer);
+  // Once the task has left, it is news only if bytes were lost and the task had not seen the end.
+  const bool is_news = lost > 0 && connection.last != ConnectionState::Last::EndOfInput;
+  if (!connection.has_owner && !is_news) return;
+  if (connection.error) return;
+  connection.error = in_context(std::to_string(lost) + " bytes were not sent", error);
 }
 
 bool Sender::cut_off() {
   ConnectionState& connection = *connection_;
+  wake();
   if (const Result<void> sent = connection.writer.flush(); !sent) fail(sent.error());
-  const std::size_t lost = Closer::give_up(connection.writer);
+  const std::size_t lost = Closer::left_to_send(connection.writer);
+  if (lost == 0 && connection.output < Output::Closing) {
+    keep_loop_alive(false);  // It stays open, for its task may have last words.
+    return false;
+  }
+  if (connection.writer.discard() > 0 || connection.output < Output::Closing) {
+    Closer::reset_at_close(connection.writer);
+  }
   if (lost > 0 && !connection.error) {
     connection.error =
         cut_off_error(describe() + ", with " + std::to_string(lost) + " bytes not sent");
   }
   connection.output = Output::Closed;
-  wake();
   return lost > 0;
 }
 
@@ -87,9 +101,7 @@ void Sender::begin_to_close(const std::shared_ptr<ConnectionState>& connection) 
 }
 
 Sender::Sender(std::shared_ptr<ConnectionState> connection)
-    : connection_(std::move(connection)),
-      number_(connection_->writer.fd().get()),
-      serves_a_client_(TaskEvent::current().serves_a_client()) {}
+    : connection_(std::move(connection)), number_(connection_->writer.fd().get()) {}
 
 Next Sender::start() {
   connection_->closer.note_activity(loop().now());
@@ -98,7 +110,7 @@ Next Sender::start() {
 
 // An error that no task will hear is thrown from run(), unless that would end a server ...
 void Sender::trigger() {
-  if (has_unheard_error() && !serves_a_client_) connection_->throw_any_error();
+  if (has_unheard_error() && !connection_->serves_a_client) connection_->throw_any_error();
 }
 
 bool Sender::has_unheard_error() const {
@@ -123,12 +135,16 @@ void ConnectionState::throw_any_error() {
 
 void ConnectionState::close_now() {
   output = Output::Closed;
-  writer.discard();
+  if (writer.discard() > 0) Closer::reset_at_close(writer);
   writer.fd().close();
   copy.close();
   if (sender != nullptr) sender->cancel();
   if (reader != nullptr) reader->resume_soon();
   for (TaskEvent* task : writers) task->resume_soon();
+}
+
+bool ConnectionState::is_idle() const {
+  return reader != nullptr && reader->works_alone() && input.empty() && !is_in_mid_message;
 }
 
 void report_connection_error(const std::string& what) {

@@ -23,6 +23,7 @@ struct ConnectionState {
   explicit ConnectionState(Fd fd) : writer(std::move(fd), "connection") {}
   void throw_any_error();
   void close_now();
+  bool is_idle() const;  // Between requests: all that its task does is to wait for the next.
 
   Writer writer;  // It holds the Fd.
   Fd copy;  // A dup() for the Sender to wait on, since a task may be waiting to read the real one.
@@ -30,9 +31,17 @@ struct ConnectionState {
   InputBuffer input;
   Output output = Output::Open;
   bool input_has_ended = false;
-  bool has_owner = true;                   // The Connection is still there.
-  bool error_was_seen = false;             // By a task.
+  bool has_owner = true;  // The Connection is still there.
+
   std::optional<std::system_error> error;  // The first.
+  bool error_was_seen = false;             // By a task.
+  bool serves_a_client = TaskEvent::is_serving_a_client();
+
+  // For judging an end: is the peer between requests, and has it had all that it waited for?
+  enum class Last { Nothing, Read, Write, EndOfInput };
+  Last last = Last::Nothing;
+  bool is_in_mid_message = false;
+  TimePoint first_request_by = long_ago;  // Until then, a new client is not taken to be idle.
 
   Event* sender = nullptr;
   TaskEvent* reader = nullptr;      // Which is waiting for input ...
@@ -62,7 +71,6 @@ class Sender : public Event {
 
   std::shared_ptr<ConnectionState> connection_;
   int number_;
-  bool serves_a_client_;
   std::size_t left_to_send_ = SIZE_MAX;  // At the last tick while closing.
   TimePoint give_up_at_ = never;
 };

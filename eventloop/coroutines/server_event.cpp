@@ -19,23 +19,29 @@ class ClientTask : public TaskEvent {
 
  private:
   Task<> serve(SharedHandler handler, Connection client) {
-    client_ = &client;
+    client_ = &client.state_for_server();
+    client_->serves_a_client = true;
+    // A client that has just connected is about to speak. A restart must not turn it away as idle.
+    client_->first_request_by = loop().now() + std::chrono::milliseconds{250};
     try {
       co_await (*handler)(client);
     } catch (...) {
-      if (!was_idle_at_cut_off_) detail::report_connection_error(detail::current_exception_text());
+      if (ending_ != Ending::CutOffIdle)
+        detail::report_connection_error(detail::current_exception_text());
+      if (ending_ == Ending::CutOffBusy) client.abort();
     }
     client_ = nullptr;
   }
 
   // To close the connection of a client who is saying nothing loses nothing.
   bool cut_off() override {
-    was_idle_at_cut_off_ = client_ != nullptr && client_->is_idle();
-    return TaskEvent::cut_off() && !was_idle_at_cut_off_;
+    ending_ = client_ != nullptr && client_->is_idle() ? Ending::CutOffIdle : Ending::CutOffBusy;
+    return TaskEvent::cut_off() && ending_ == Ending::CutOffBusy;
   }
 
-  const Connection* client_ = nullptr;
-  bool was_idle_at_cut_off_ = false;
+  enum class Ending { ByItself, CutOffIdle, CutOffBusy };
+  Ending ending_ = Ending::ByItself;
+  detail::ConnectionState* client_ = nullptr;
 };
 
 std::function<void(Fd)> start_a_task_with(ServerEvent::Handler handler) {

@@ -18,6 +18,7 @@
 
 #include "eventloop/core/next.hpp"
 #include "eventloop/coroutines/mistakes.hpp"
+#include "eventloop/coroutines/old_gcc.hpp"
 
 namespace eventloop {
 
@@ -37,7 +38,7 @@ struct CallStack {
 };
 
 // The part of a promise that does not depend on T.
-struct Frame {
+struct Frame : FrameRepair {
   std::suspend_always initial_suspend(Place start = Place::here()) {
     place = start;
     return {};
@@ -101,7 +102,7 @@ template <class T, class... Parameters>
 struct Promise : Outcome<T> {
   Task<T> get_return_object() {
     refuse_lambda_with_captures<Task<T>, Parameters...>();
-    this->handle = std::coroutine_handle<Promise>::from_promise(*this);
+    this->handle = this->repaired(std::coroutine_handle<Promise>::from_promise(*this));
     return Task<T>{*this};
   }
 };

@@ -99,6 +99,12 @@ std::string TaskEvent::describe() const {
 
 TaskEvent& TaskEvent::current() { return *running_task; }
 
+bool TaskEvent::is_serving_a_client() { return running_task && running_task->serves_a_client_; }
+
+bool TaskEvent::works_alone() const {
+  return !has_siblings_ && (parent_ == nullptr || parent_->works_alone());
+}
+
 void TaskEvent::resume_soon() {
   has_run_ahead_ = false;
   wake();

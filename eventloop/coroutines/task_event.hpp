@@ -37,7 +37,8 @@ class TaskEvent : public Event {
   static TaskEvent& current();  // The one whose coroutine is running.
   void resume_soon();           // In the next pass.
   void resume_at_wind_down() { resumes_at_wind_down_ = true; }  // For the next wait only.
-  bool serves_a_client() const { return serves_a_client_; }     // Its errors must not end run().
+  static bool is_serving_a_client();  // The current one, if any. Its errors must not end run().
+  bool works_alone() const;           // No other branch of its task runs, but for a timeout.
 
  protected:
   TaskEvent() = default;
@@ -53,6 +54,7 @@ class TaskEvent : public Event {
   bool cut_off() override;
 
   bool serves_a_client_ = false;
+  bool has_siblings_ = false;
 
  private:
   Next start() override;

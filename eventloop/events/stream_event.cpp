@@ -54,11 +54,7 @@ Next StreamEvent::wait() {
 }
 
 Next StreamEvent::wait_while_open() {
-  const bool may_read_more = unit_ != Unit::None && input_ != Input::Ended;
-  // A peer that hangs up may first have said why, so what has arrived is still handed over.
-  if (output_ == Output::Broken && !may_read_more) return Next::done();
-  if (output_ == Output::Broken) return paused_ ? Next::when_woken() : Next::again();
-
+  if (output_ == Output::Broken) return wait_while_broken();
   const bool has_said_all = output_ == Output::Ended || (!on_input_end_ && unsent() == 0);
   if (input_ == Input::Ended && has_said_all) {
     was_closed_by_its_input_ = output_ == Output::Open;
@@ -68,6 +64,16 @@ Next StreamEvent::wait_while_open() {
   if (!wants_input()) return writer_.when_writable();
   if (input_ != Input::Reading) return Next::again();
   return Next::when_readable(writer_.fd()) | writer_.when_writable();
+}
+
+// A write has failed. But a peer that hangs up may first have said why, so what has arrived is
+// still handed over. A pause is heeded, unless it may be waiting for an on_drain that will never
+// come.
+Next StreamEvent::wait_while_broken() {
+  const bool has_arrived = !buffer_.empty() || detail::bytes_waiting(writer_.fd()) > 0;
+  if (unit_ == Unit::None || input_ == Input::Ended || !has_arrived) return Next::done();
+  if (on_drain_) paused_ = false;
+  return paused_ ? Next::when_woken() : Next::again();
 }
 
 Next StreamEvent::wait_while_closing() {

@@ -88,6 +88,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   void end_output();
   Next wait();
   Next wait_while_open();
+  Next wait_while_broken();
   Next wait_while_closing();
   void note_error(const std::system_error& error);
   void fail(const std::system_error& error);

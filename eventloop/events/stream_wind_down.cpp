@@ -46,8 +46,10 @@ bool StreamEvent::cut_off() {
   const bool was_open = std::exchange(state_, State::Over) == State::Open;
   const bool was_reading = was_open && unit_ != Unit::None;
   const std::size_t unread = was_reading ? buffer_.size() + detail::bytes_waiting(writer_.fd()) : 0;
-  const std::size_t not_sent = detail::Closer::give_up(writer_);
+  const std::size_t not_sent = detail::Closer::left_to_send(writer_);
   const bool is_a_loss = unread > 0 || not_sent > 0 || had_more_to_come;
+  // If the kernel has all of a finished answer, it can still deliver that after we have closed.
+  if (writer_.discard() > 0 || (was_open && is_a_loss)) detail::Closer::reset_at_close(writer_);
   if (is_a_loss || (was_open && callback_)) {
     fail(detail::cut_off_error(describe() + ", with " + std::to_string(not_sent) +
                                " bytes not sent and " + std::to_string(unread) + " not read"));

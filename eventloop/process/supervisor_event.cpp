@@ -42,8 +42,9 @@ void SupervisorEvent::stop(Delay grace) {
 // An older worker of that name may still hold a port or a lock. And a reader of our output who is
 // far behind must catch up first, or restarts could fill our memory.
 bool SupervisorEvent::may_launch(const Worker& worker) const {
-  const bool is_the_oldest = at_work_.lower_bound(worker.name())->second.get() == &worker;
-  return active() && is_the_oldest && !forwarder_.is_far_behind();
+  const auto [first, last] = at_work_.equal_range(worker.name());
+  const auto is_in_a_run = [](const auto& entry) { return entry.second->is_in_a_run(); };
+  return active() && std::none_of(first, last, is_in_a_run) && !forwarder_.is_far_behind();
 }
 
 void SupervisorEvent::on_launch(const Worker& worker,

@@ -52,6 +52,7 @@ class Worker : public Event {
   const std::string& name() const { return status_.name; }
   const WorkerStatus& status() const { return status_; }
   const std::optional<std::system_error>& launch_error() const { return launch_error_; }
+  bool is_in_a_run() const { return state_ == State::Running || state_ == State::Exited; }
   bool has_finished() const { return has_finished_; }  // As opposed to having thrown.
 
   std::string describe() const override { return "worker " + name(); }

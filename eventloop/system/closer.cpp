@@ -17,6 +17,8 @@ constexpr Duration silence = 200ms;
 constexpr Duration silence_if_it_went_on_sending = 500ms;
 constexpr Duration longest_wait_for_silence = 2s;
 
+constexpr int size_of_fin = 1;  // TCP counts it as a byte.
+
 int socket_option(const Fd& socket, int option) {
   int value = 0;
   socklen_t size = sizeof value;
@@ -65,8 +67,7 @@ Result<Next> Closer::tick(Writer& writer, TimePoint now) {
   }
   const TimePoint stop_listening_at = std::min(quiet_at_, *fin_sent_at_ + longest_wait_for_silence);
   if (!at_end && now < stop_listening_at) return input | Next::at(stop_listening_at);
-  constexpr int size_of_fin = 1;  // TCP counts it as a byte. It need not have been acknowledged.
-  if (unacknowledged(socket) <= size_of_fin) return Next::done();
+  if (unconfirmed(writer) == 0) return Next::done();
   // Nothing announces an acknowledgement, so we ask again, less and less often.
   return input | Next::at(now + std::clamp<Duration>(now - *fin_sent_at_, 1ms, 250ms));
 }
@@ -77,13 +78,16 @@ std::size_t Closer::left_to_send(Writer& writer) {
   return writer.unsent() + static_cast<std::size_t>(in_the_kernel);
 }
 
-std::size_t Closer::give_up(Writer& writer) {
-  const std::size_t left = left_to_send(writer);
-  const linger reset_at_close{.l_onoff = 1, .l_linger = 0};
-  if (writer.discard() > 0 && writer.is_our_own_socket()) {
-    ::setsockopt(writer.fd().get(), SOL_SOCKET, SO_LINGER, &reset_at_close, sizeof(linger));
-  }
-  return left;
+std::size_t Closer::unconfirmed(Writer& writer) const {
+  const int in_the_kernel = writer.is_socket() ? unacknowledged(writer.fd()) : 0;
+  const int not_data = fin_sent_at_ ? size_of_fin : 0;
+  return writer.unsent() + static_cast<std::size_t>(std::max(in_the_kernel - not_data, 0));
+}
+
+void Closer::reset_at_close(Writer& writer) {
+  if (!writer.is_our_own_socket()) return;
+  const linger not_at_all{.l_onoff = 1, .l_linger = 0};
+  ::setsockopt(writer.fd().get(), SOL_SOCKET, SO_LINGER, &not_at_all, sizeof not_at_all);
 }
 
 }  // namespace eventloop::detail

@@ -24,9 +24,12 @@ class Closer {
   // How many bytes the other side has not taken: ours, and those that TCP has had no room to send.
   static std::size_t left_to_send(Writer& writer);
 
-  // For an end that cannot wait. Drops the backlog, and gives left_to_send() as it was. A TCP peer
-  // will get a reset, and so will not take part of an answer for the whole.
-  static std::size_t give_up(Writer& writer);
+  // The same, and those that TCP has sent but has not had acknowledged.
+  std::size_t unconfirmed(Writer& writer) const;
+
+  // For an end that cuts an answer short. A TCP peer will get a reset in place of a FIN, and so
+  // will not take part of the answer for the whole.
+  static void reset_at_close(Writer& writer);
 
  private:
   TimePoint quiet_at_ = long_ago;  // If no more comes by then, the other side has finished.

@@ -144,6 +144,18 @@ TEST_F(Connections, AWriterWaitsForAPeerThatDoesNotRead) {
   EXPECT_THAT(thrown<std::system_error>([&] { loop.run(); }), HasSubstr("were not sent"));
 }
 
+TEST_F(Connections, TryWriteRefusesWhereWriteWouldWaitAndAbortDropsTheRest) {
+  int taken = 0;
+  run(loop, [](Connection& connection, int& taken) -> Task<> {
+    while (connection.try_write(std::string(100'000, 'x'))) ++taken;
+    connection.abort();
+    co_return;
+  }(connection, taken));
+  EXPECT_EQ(taken, 3);
+  EXPECT_FALSE(connection.try_write("late"));
+  EXPECT_FALSE(detail::has_writers(peer));
+}
+
 TEST_F(Connections, ClosingTellsATaskThatIsReading) {
   std::optional<std::string> text;
   loop.add<TaskEvent>(store(connection.read_some(), text));

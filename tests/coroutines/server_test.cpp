@@ -115,6 +115,89 @@ TEST(Server, ASilentClientThatIsCutOffIsNoLossButABusyOneIs) {
   EXPECT_THAT(lines_of(output.err), ElementsAre(HasSubstr("cut off")));
 }
 
+// Cuts a handler off once it has written "begun", and gives what its client then hears.
+std::string cut_off_with(const ServerEvent::Handler& handler) {
+  EventLoop loop;
+  const Address address = serve(loop, handler);
+  std::optional<Connection> client;
+  std::optional<std::string> begun;
+  loop.add<ConnectEvent>(address, 60s, [&](Result<Fd> socket) {
+    client.emplace(std::move(socket.value()));
+    add<TaskEvent>(store(client->read_some(), begun));
+  });
+  run_until(loop, [&] { return begun.has_value(); });
+  loop.wind_down(0s);
+  loop.run();
+  const std::string end = thrown<std::system_error>([&] { value_of(loop, client->read_some()); });
+  return std::to_string(loop.unfinished().size()) + " lost; " + end;
+}
+
+TEST(Server, AHandlerThatIsCutOffInMidMessageOrWithOtherWorkResetsItsClient) {
+  const ProcessOutput output = isolated([] {
+    const auto idle = [](Connection& client) -> Task<> {
+      co_await client.write("begun");
+      co_await within(1h, client.read_line());
+    };
+    const auto in_a_body = [](Connection& client) -> Task<> {
+      co_await client.write("begun");
+      co_await client.read_exactly(100);
+    };
+    const auto proxy = [](Connection& client) -> Task<> {
+      co_await client.write("begun");
+      co_await all(echo(client), sleep_for(1h));
+    };
+    EXPECT_EQ(cut_off_with(idle), "0 lost; (nothing was thrown)");
+    EXPECT_THAT(cut_off_with(in_a_body), MatchesRegex("1 lost; .*reset by peer"));
+    EXPECT_THAT(cut_off_with(proxy), MatchesRegex("1 lost; .*reset by peer"));
+  });
+  EXPECT_THAT(lines_of(output.err), SizeIs(2));
+}
+
+TEST(Server, AClientThatHasJustConnectedIsHeardAtAWindDown) {
+  const auto slow_to_speak = [](Address address) -> Task<std::string> {
+    Connection server = co_await connect_to(address, 60s);
+    EventLoop::current().wind_down(1h);
+    for (int pass = 0; pass < 10; ++pass) {
+      co_await Next::again();
+    }
+    co_await server.write("hello\n");
+    co_return (co_await server.read_line()).value_or("(closed)");
+  };
+  EventLoop loop{Time::Virtual};
+  const TempDir dir;
+  const Address address{.unix_socket = dir.path("socket")};
+  loop.add<ServerEvent>(address, echo_lines);
+  EXPECT_EQ(value_of(loop, slow_to_speak(address)), "hello");
+}
+
+TEST(Server, AClientThatHasHadItsAnswerMayDropAConnectionThatIsThenReset) {
+  EventLoop loop;
+  const Address address = serve(loop, [](Connection& client) -> Task<> {
+    co_await client.read_line();
+    co_await client.write("answer\n");
+    co_await client.has_more();
+    client.abort();
+  });
+  EXPECT_EQ(value_of(loop, ask(address, "hi")), "answer");
+}
+
+TEST(Server, AFailedBroadcastFromAnotherTaskEndsOnlyThatConnection) {
+  const ProcessOutput output = isolated([] {
+    EventLoop loop;
+    const TempDir dir;
+    const Address address{.unix_socket = dir.path("socket")};
+    std::shared_ptr<Event> server;
+    server = loop.add<ServerEvent>(address, [&](Connection& client) -> Task<> {
+      server->cancel();
+      add<TimerEvent>(0s, [&] { client.try_write("tick"); });
+      co_await sleep_for(5ms);
+    });
+    loop.add<ConnectEvent>(address, 60s, [](const Result<Fd>&) {});
+    loop.run();
+  });
+  EXPECT_THAT(lines_of(output.err), ElementsAre(HasSubstr("4 bytes were not sent")));
+}
+
 TEST(Server, ARefusedConnectionIsAnException) {
   const TempDir dir;
   EventLoop loop;

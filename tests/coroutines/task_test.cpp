@@ -84,6 +84,19 @@ TEST_F(Tasks, OneWhoseAwaitsAreAllReadyNeitherGrowsTheStackNorShutsOthersOut) {
   EXPECT_THAT(log, ElementsAre("timer", "counted"));
 }
 
+// g++ 11 and 12 lay such a frame out wrongly: see old_gcc.hpp.
+Task<> with_no_local(Log& log) {
+  while (co_await after(1s, static_cast<int>(log.size())) < 2) {
+    log.emplace_back("round");
+  }
+}
+
+TEST_F(Tasks, OneWithNoLocalMayAwaitInACondition) {
+  EXPECT_FALSE(value_of(loop, within(1500ms, with_no_local(log))));
+  run(loop, with_no_local(log));
+  EXPECT_THAT(log, ElementsAre("round", "round"));
+}
+
 TEST_F(Tasks, PendingSaysWhatEachWaitsFor) {
   loop.add<TaskEvent>(blink(log));
   loop.step();

@@ -169,6 +169,19 @@ TEST_F(StreamEventTest, APausedReaderGetsAllThatHadArrivedThoughAWriteFails) {
   EXPECT_THAT(log.back(), HasSubstr("Broken pipe"));
 }
 
+TEST_F(StreamEventTest, APauseThatWaitsForOnDrainDoesNotOutlastAFailedWrite) {
+  stream->on_line([&](std::string_view line) {
+    log.emplace_back(line);
+    stream->write("answer");
+    stream->pause_input(true);
+  });
+  stream->on_drain([&] { stream->pause_input(false); });
+  put(peer, "one\ntwo\n");
+  peer.close();
+  loop.run();
+  EXPECT_THAT(log, ElementsAre("one", "two", HasSubstr("Broken pipe")));
+}
+
 TEST_F(StreamEventTest, KeepsNoMemoryForALongLineThatHasGone) {
   const auto in_use = [] { return ::mallinfo2().uordblks + ::mallinfo2().hblkhd; };
   const std::string text = std::string(900'000, 'x') + "\ny";

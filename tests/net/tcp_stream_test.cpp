@@ -129,7 +129,10 @@ TEST_F(TcpStream, ARefusalReachesAClientWhoseUploadHadPaused) {
 }
 
 TEST_F(TcpStream, AnAnswerThatIsCutOffDoesNotLookWholeToThePeer) {
-  stream_on(std::move(accepted), "server")->write(random_bytes(30'000'000));
+  const auto server = stream_on(std::move(accepted), "server");
+  server->on_drain([&] { server->write(std::string(32'768, 'x')); });
+  server->write("endless");
+  for (int pass = 0; pass < 10; ++pass) loop.step(0s);
   loop.wind_down(0s);
   loop.run();
   stream_on(std::move(connected), "client")->on_bytes([](std::string_view) {});

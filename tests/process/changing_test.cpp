@@ -106,6 +106,15 @@ TEST_F(Changing, AReplacementWaitsUntilTheWorkerOfThatNameHasEnded) {
   EXPECT_THAT(news, ElementsAre("web stopped: killed by SIGKILL after the grace"));
 }
 
+TEST_F(Changing, AReplacementForAWorkerThatIsDownStartsAtOnce) {
+  start({{"web", Command{{"false"}}, Restart::on_failure(1h)}});
+  await_exits(1);
+  supervisor->remove_worker("web");
+  supervisor->add_worker({"web", idle});
+  EXPECT_EQ(supervisor->running(), 1U);
+  loop.step(0s);
+}
+
 TEST_F(Changing, ARestartIsNoFailureWhateverThePolicy) {
   start({{"a", idle, Restart::never()}});
   const pid_t old = supervisor->status()[0].pid.value();
