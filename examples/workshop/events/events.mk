@@ -10,8 +10,8 @@ workshop2 foreman check-workshop2: export CXX := $(CXX)
 workshop2: workshop2-files ## Check your own events, up to the first stage that is unsolved; or STAGE=n
 	@$(PART_TWO)/check "$$MINE" "$$STAGE"
 
-foreman: workshop2-files $(if $(UNLUCKY),$$(UNLUCKY_SO)) ## Run your own foreman, with ARGS=Procfile
-	@program=$$($(PART_TWO)/build "$$MINE" 8_foreman.cpp) && exec $(WITH_LUCK) $$program $(ARGS)
+foreman: workshop2-files $(if $(UNLUCKY),$$(UNLUCKY_SO)) ## Run your own foreman, on our Procfile or on ARGS=path
+	@program=$$($(PART_TWO)/build "$$MINE" 8_foreman.cpp) && exec $(WITH_LUCK) $$program $(or $(ARGS),$(PART_TWO)/Procfile)
 
 workshop2-files:
 	@$(PART_TWO)/begin "$$MINE"

@@ -9,11 +9,12 @@ namespace {
 
 struct Reading {
   explicit Reading(const std::string& path) {
-    reader = loop.add<FileReader>(path, [this](int given_error, std::string given_text) {
-      ++calls;
-      error = given_error;
-      text = std::move(given_text);
-    });
+    reader = loop.add<FileReader>(path,
+                                  [this, copy = captured](int given_error, std::string given_text) {
+                                    ++calls;
+                                    error = given_error;
+                                    text = std::move(given_text);
+                                  });
     expect(calls == 0, "The callback ran inside add().");
   }
 
@@ -25,6 +26,7 @@ struct Reading {
   int calls = 0;
   int error = 0;
   std::string text;
+  Captured captured;
   EventLoop loop;
   Descriptors descriptors;
   std::shared_ptr<FileReader> reader;
@@ -78,6 +80,10 @@ void waits_for_a_writer() {
   Reading reading{"pipe"};
   expect_sleep(reading.loop, "before the pipe had a writer");
   expect(reading.calls == 0, "The callback ran before the pipe had had a writer.");
+  reading.reader->wake();
+  reading.loop.step(0s);
+  expect(reading.calls == 0,
+         "A tick came early, before the pipe had had a writer, and that was taken for its end.");
   feed(reading, open_pipe(), "late");
   reading.finish();
   expect_text("The text", reading.text, "late");
@@ -100,6 +106,7 @@ void looks_after_its_descriptor() {
   run_to_end(cancelled.loop, "The loop did not end after cancel().");
   expect(cancelled.calls == 0, "The callback ran after cancel().");
   cancelled.descriptors.expect_all_closed();
+  cancelled.captured.expect_let_go();
 }
 
 void can_be_cancelled_at_any_pass() {
@@ -124,7 +131,7 @@ std::vector<Check> of_this_stage() {
       {"A pipe is read until its writer closes it, and the loop sleeps meanwhile.",
        reads_a_slow_pipe},
       {"A named pipe's writer may come later than its reader.", waits_for_a_writer},
-      {"Its descriptor goes to no child, and is closed however the event ends.",
+      {"Its descriptor goes to no child, and it lets go of everything however it ends.",
        looks_after_its_descriptor},
       {"It can be cancelled at any moment.", can_be_cancelled_at_any_pass}};
 }

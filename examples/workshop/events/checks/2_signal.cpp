@@ -1,6 +1,5 @@
 #include "2_signal.hpp"
 
-#include <atomic>
 #include <thread>
 
 #include "check.hpp"
@@ -10,7 +9,7 @@ namespace {
 
 struct Watching {
   Watching(EventLoop& its_loop, int signal) : loop(its_loop) {
-    watcher = loop.add<SignalWatcher>(signal, [this] { ++calls; });
+    watcher = loop.add<SignalWatcher>(signal, [this, copy = captured] { ++calls; });
   }
 
   void await_call() {
@@ -21,6 +20,7 @@ struct Watching {
 
   EventLoop& loop;
   int calls = 0;
+  Captured captured;
   std::shared_ptr<SignalWatcher> watcher;
 };
 
@@ -90,20 +90,45 @@ void survives_a_flood() {
   watching.await_call();
 }
 
+void lets_a_call_go_on() {
+  make_fifo("pipe");
+  const Fd pipe{::open("pipe", O_RDWR)};
+  EventLoop loop;
+  const Watching watching{loop, SIGUSR1};
+  std::thread other{[reader = ::pthread_self()] {
+    for (int i = 0; i < 10; ++i) {
+      std::this_thread::sleep_for(3ms);
+      ::pthread_kill(reader, SIGUSR1);
+    }
+    write_file("pipe", "x");
+  }};
+  char byte = 0;
+  expect(::read(pipe.get(), &byte, 1) == 1,
+         "Other code was waiting in read(), and the signal made that fail with EINTR.");
+  other.join();
+}
+
 void puts_everything_back() {
   static volatile std::sig_atomic_t old_handler_ran = 0;
-  std::signal(SIGUSR1, [](int) { old_handler_ran = 1; });
+  struct sigaction action {};
+  action.sa_sigaction = [](int, siginfo_t*, void*) { old_handler_ran = 1; };
+  action.sa_flags = SA_SIGINFO;
+  ::sigaction(harmless, &action, nullptr);
   EventLoop loop;
   const Descriptors descriptors;
-  const Watching watching{loop, SIGUSR1};
+  const Watching watching{loop, harmless};
   loop.step(0s);
   descriptors.expect_close_on_exec();
   watching.watcher->cancel();
   run_to_end(loop, "The loop did not end after cancel().");
   descriptors.expect_all_closed();
-  ::raise(SIGUSR1);
+  watching.captured.expect_let_go();
+  ::raise(harmless);
   expect(old_handler_ran != 0,
          "After cancel(), the signal did not reach the handler it had before.");
+  ::sigaction(harmless, nullptr, &action);
+  expect((action.sa_flags & SA_SIGINFO) != 0,
+         "After cancel(), the signal had its old handler, but not that one's sa_flags.");
 }
 
 void can_be_cancelled_by_its_callback() {
@@ -123,6 +148,7 @@ std::vector<Check> of_this_stage() {
           {"A signal wakes the loop, whichever thread it interrupts.", hears_another_thread},
           {"The handler never blocks and disturbs nothing, however many signals come.",
            survives_a_flood},
+          {"A system call that the signal interrupts goes on.", lets_a_call_go_on},
           {"When it is cancelled, all is as it was before.", puts_everything_back},
           {"It can be cancelled at any moment, and no callback starts after that.",
            can_be_cancelled_by_its_callback}};

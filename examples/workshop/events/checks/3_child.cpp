@@ -54,6 +54,13 @@ void gives_no_input() {
   expect_run({"cat"}, "", "exit 0");
 }
 
+void gives_no_other_descriptor() {
+  Running<Child> child{{"ls", "/proc/self/fd"}};
+  child.finish();
+  expect(child.output == "0\n1\n2\n3\n",  // The last is the folder that ls reads.
+         "The program had inherited a descriptor besides 0, 1 and 2.");
+}
+
 void sleeps_while_it_runs() {
   Gate gate;
   Running<Child> child{shell("echo ready; read line <gate")};
@@ -115,6 +122,7 @@ std::vector<Check> of_this_stage() {
       {"The program's stdout blocks, as programs expect.", gives_a_blocking_output},
       {"The program may print any amount.", takes_much_output},
       {"The program's stdin is empty.", gives_no_input},
+      {"The program gets no other descriptor.", gives_no_other_descriptor},
       {"Output is passed on as it comes, and the loop sleeps in between.", sleeps_while_it_runs},
       {"A program may close its output, and go on.", waits_for_the_exit},
       {"A program may exit, while a child of its own still prints.", waits_for_the_output},

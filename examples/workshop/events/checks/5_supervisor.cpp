@@ -137,6 +137,18 @@ void cancels_its_job() {
   run.expect_nothing_left();
 }
 
+void keeps_an_ending_to_itself() {
+  Gate gate;
+  Supervised run{shell("exec >&- 2>&-; echo $$ >pid; read line <gate; exit 1")};
+  const pid_t pid = pid_in(run.loop, "pid");
+  expect_sleep(run.loop, "while the program was running");
+  gate.open();
+  expect_to_die(pid, "The program did not exit.");
+  later(run.loop, 0s, [&] { run.cancel(); });
+  run_to_end(run.loop, "The loop did not end after cancel().");
+  run.expect_nothing_left();
+}
+
 }  // namespace
 
 std::vector<Check> of_this_stage() {
@@ -150,6 +162,8 @@ std::vector<Check> of_this_stage() {
            sleeps_and_stops},
           {"stop() during a pause ends the supervisor at once.", stops_in_a_pause},
           {"cancel() ends the program too, and no callback starts after it.", cancels_its_job},
+          {"After cancel(), not even a program that has just ended is reported.",
+           keeps_an_ending_to_itself},
           {"It can be cancelled at any moment.", can_be_cancelled_at_any_pass<Supervisor>}};
 }
 

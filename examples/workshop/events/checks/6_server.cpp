@@ -1,10 +1,5 @@
 #include "6_server.hpp"
 
-#include <netinet/in.h>
-#include <sys/socket.h>
-
-#include <array>
-
 #include "check.hpp"
 
 namespace checks {
@@ -14,9 +9,12 @@ namespace {
 
 struct Door {
   explicit Door(int port = 0) {
-    listener = loop.add<Listener>(port, [this](Fd socket) {
+    listener = loop.add<Listener>(port, [this, copy = captured](Fd socket) {
+      expect(listener != nullptr, "on_client ran inside add().");
       expect(socket.is_open(), "on_client ran when there was no client.");
+      expect(listener->active(), "on_client ran after cancel().");
       clients.push_back(std::move(socket));
+      if (takes_only_one) listener->cancel();
     });
     // We ask the kernel where it listens, so that a wrong port() cannot send us to a stranger.
     for (const int fd : descriptors.added()) {
@@ -37,19 +35,22 @@ struct Door {
 
   std::vector<Fd> let_in(std::size_t count) {
     std::vector<Fd> callers;
-    if_it_hangs("A client could not connect, while a few others waited to be accepted.");
+    if_it_hangs("A client could not connect while others waited: is listen()'s backlog under 5?");
     while (callers.size() < count) {
       const Fd& caller = callers.emplace_back(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
       expect(::connect(caller.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0,
              "A client could not connect.");
     }
     run_until(
-        loop, [&] { return clients.size() == count; }, "A client did not reach on_client.");
+        loop, [&] { return clients.size() == (takes_only_one ? 1 : count); },
+        "A client did not reach on_client.");
     return callers;
   }
 
   std::vector<Fd> clients;
+  bool takes_only_one = false;
   sockaddr_in address{};
+  Captured captured;
   EventLoop loop;
   Descriptors descriptors;
   std::shared_ptr<Listener> listener;
@@ -57,9 +58,11 @@ struct Door {
 
 void takes_every_client() {
   Door door;
-  const std::vector<Fd> callers = door.let_in(20);
+  const std::vector<Fd> callers = door.let_in(5);
+  const int client = door.clients[0].get();
+  expect((::fcntl(client, F_GETFL) & O_NONBLOCK) != 0, "A client's socket blocks.");
+  expect((::fcntl(client, F_GETFD) & FD_CLOEXEC) != 0, "A client's socket is not close-on-exec.");
   door.descriptors.expect_close_on_exec();
-  expect((::fcntl(door.clients[0].get(), F_GETFL) & O_NONBLOCK) != 0, "A client's socket blocks.");
   door.listener->wake();
   expect_sleep(door.loop, "while no client came");
 }
@@ -82,7 +85,15 @@ void can_listen_again() {
   door.listener->cancel();
   run_to_end(door.loop, "The loop did not end after cancel().");
   door.descriptors.expect_all_closed();
+  door.captured.expect_let_go();
   const Door again{door.listener->port()};
+}
+
+void can_be_cancelled_by_on_client() {
+  Door door;
+  door.takes_only_one = true;
+  const std::vector<Fd> callers = door.let_in(3);
+  run_to_end(door.loop, "The loop did not end after cancel().");
 }
 
 // ---- The connection.
@@ -100,12 +111,15 @@ struct Talk {
   explicit Talk(bool echoes) {
     std::array<Fd, 2> ends = socket_pair();
     client = std::move(ends[1]);
-    const auto on_bytes = [this, echoes](std::string_view bytes) {
+    const auto on_bytes = [this, echoes, copy = captured](std::string_view bytes) {
+      expect(connection == nullptr || connection->active(), "on_bytes ran after cancel().");
       heard += bytes;
+      if (hears_only_once) connection->cancel();
       if (echoes) connection->write(bytes);
     };
-    connection = loop.add<Connection>(std::move(ends[0]), on_bytes,
-                                      [this](int error) { errors.push_back(error); });
+    connection =
+        loop.add<Connection>(std::move(ends[0]), on_bytes,
+                             [this, copy = captured](int error) { errors.push_back(error); });
   }
 
   // The client sends and receives what it can without waiting. Each is true if a byte moved.
@@ -139,12 +153,15 @@ struct Talk {
     expect(errors.size() == 1, "on_closed did not run exactly once.");
     client.close();
     descriptors.expect_all_closed();
+    captured.expect_let_go();
   }
 
   std::string_view to_send;
   std::string heard;
   std::string answer;
   std::vector<int> errors;
+  bool hears_only_once = false;
+  Captured captured;
   EventLoop loop;
   Descriptors descriptors;
   Fd client;
@@ -219,6 +236,15 @@ void reports_a_reset() {
   expect_error(talk.errors[0], ECONNRESET);
 }
 
+void can_be_cancelled_by_on_bytes() {
+  Talk talk{false};
+  const std::string bytes = noise(20'000);
+  talk.to_send = bytes;
+  talk.hears_only_once = true;
+  talk.go_on(true);
+  expect(talk.errors.empty(), "on_closed ran after cancel().");
+}
+
 void can_be_cancelled_at_any_pass() {
   cancel_at_every_pass([](Trial& trial) {
     std::array<Fd, 2> ends = socket_pair();
@@ -239,12 +265,15 @@ std::vector<Check> of_this_stage() {
       {"A Listener listens on 127.0.0.1, and hands on each client.", takes_every_client},
       {"If it cannot listen, add() throws a std::system_error.", throws_if_the_port_is_taken},
       {"After cancel(), a new Listener can have the port at once.", can_listen_again},
+      {"on_client may cancel the Listener, while other clients wait.",
+       can_be_cancelled_by_on_client},
       {"A Connection hears, answers, and ends when the client does.", echoes},
       {"write() takes any amount at any time, and it all arrives in order.", writes_at_any_time},
       {"While over 64 KiB is unsent, it reads no more.", holds_back_a_flood},
       {"A client who has finished sending still gets all of its answer.", sends_the_rest},
       {"A failed send ends the connection, and only that.", survives_a_client_who_leaves},
       {"So does a failed receive.", reports_a_reset},
+      {"on_bytes may cancel the Connection, while more bytes wait.", can_be_cancelled_by_on_bytes},
       {"It can be cancelled at any moment.", can_be_cancelled_at_any_pass}};
 }
 

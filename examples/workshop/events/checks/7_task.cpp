@@ -1,7 +1,5 @@
 #include "7_task.hpp"
 
-#include <array>
-
 #include "check.hpp"
 
 namespace checks {
@@ -16,6 +14,9 @@ static_assert(has_a_promise<Task>,
 
 // What has happened, such as "a b@100 ". A time is in virtual milliseconds, rounded down to fifty.
 std::string story;
+constexpr const char* key =
+    "\n                 a@100: a went on at 100 ms. ~a: its locals were destroyed. done: on_done "
+    "ran.";
 
 void say(const std::string& word) { story += word + ' '; }
 
@@ -52,16 +53,17 @@ Task just_say(const char* word) {
 
 struct Play {
   explicit Play(Task task, eventloop::Time time = eventloop::Time::Virtual) : loop(time) {
-    runner = loop.add<TaskRunner>(std::move(task), [] { say("done"); });
+    runner = loop.add<TaskRunner>(std::move(task), [copy = captured] { say("done"); });
     expect(story.empty(), "Some of the coroutine had run by the time add() returned.");
   }
 
   void expect_story(const std::string& wanted) {
     run_to_end(loop, "The task never ended. Its story so far was: " + story);
-    expect_text("The story (~a: a's locals were destroyed)", story, wanted);
+    expect(story == wanted, "The story was \"" + story + "\", and not \"" + wanted + "\"." + key);
     story.clear();
   }
 
+  Captured captured;
   EventLoop loop;
   std::shared_ptr<TaskRunner> runner;
 };
@@ -126,6 +128,7 @@ void is_destroyed_by_cancel() {
   Play play{outer()};
   later(play.loop, 100ms, [&] { play.runner->cancel(); });
   play.expect_story("~inner ~outer ");
+  play.captured.expect_let_go();
   expect(play.loop.now().time_since_epoch() < 1s, "The loop still waited for the cancelled sleep.");
 }
 

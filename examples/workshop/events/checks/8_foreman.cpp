@@ -13,6 +13,7 @@ class Foreman {
  public:
   explicit Foreman(const std::string& procfile, const char* argument = "my Procfile") {
     write_file("my Procfile", procfile);
+    note_given(procfile);
     const char* const program = std::getenv("FOREMAN");
     const char* const bad_luck = std::getenv("UNLUCKY_SO");
     if (program == nullptr || bad_luck == nullptr) fail("Run this through `make workshop2`.");
@@ -42,7 +43,9 @@ class Foreman {
 
   // Gives the program's first line.
   std::string await_line(const std::string& name) const {
-    if_it_hangs("The line that \"" + name + "\" had printed did not appear while it was running.");
+    if_it_hangs("The line that \"" + name +
+                "\" had printed did not appear while it was running. "
+                "Stdout is a file here: was it flushed?");
     while (lines_of(name).empty()) {
       expect(::waitpid(pid_, nullptr, WNOHANG) == 0, "The foreman ended before its programs had.");
       std::this_thread::sleep_for(2ms);

@@ -55,6 +55,8 @@ void expect_error(int got, int wanted) {
          "The error was " + error_in_words(got) + ", and not " + error_in_words(wanted) + '.');
 }
 
+void note_given(const std::string& text) { write_file("given", text); }
+
 // The steps are short so that we see what other processes do. They tick no event that is waiting.
 void run_until(EventLoop& loop, const std::function<bool()>& condition,
                const std::string& if_never) {
@@ -86,6 +88,12 @@ void cancel_at_every_pass(const Trial::Scenario& scenario) {
 
 void later(EventLoop& loop, Duration delay, std::function<void()> action) {
   loop.add<Later>(loop.now() + delay, std::move(action));
+}
+
+void Captured::expect_let_go() const {
+  expect(shared_.use_count() == 1,
+         "The event had ended, but it still held a callback, which keeps its captures alive. (See "
+         "rule 4, under \"What every event must do\".)");
 }
 
 std::string noise(std::size_t size) {

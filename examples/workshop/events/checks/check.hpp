@@ -7,11 +7,6 @@
 //    }},
 #pragma once
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <cstring>
 #include <set>
 
 #include "examples/workshop/events/given.hpp"
@@ -34,7 +29,8 @@ void expect(bool is_true, const std::string& otherwise);
 void expect_text(const std::string& subject, const std::string& got, const std::string& wanted);
 void expect_error(int got, int wanted);
 void if_it_hangs(const std::string& what_happened);
-int seed();  // Of this run's bad luck, or 0.
+void note_given(const std::string& text);  // A command or a file, to be shown if the check fails.
+int seed();                                // Of this run's bad luck, or 0.
 
 // ---- Running the loop.
 
@@ -46,6 +42,15 @@ void cancel_at_every_pass(const Trial::Scenario& scenario);
 
 // Calls `action` from a tick, after `delay` by the loop's clock.
 void later(EventLoop& loop, Duration delay, std::function<void()> action);
+
+// Callbacks capture a copy of this. So the original can tell whether an event still holds them.
+class Captured {
+ public:
+  void expect_let_go() const;
+
+ private:
+  std::shared_ptr<int> shared_ = std::make_shared<int>();
+};
 
 // ---- Files and descriptors.
 

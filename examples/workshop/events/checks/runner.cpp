@@ -5,9 +5,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
-#include <array>
 #include <fstream>
 #include <iostream>
 #include <map>
@@ -165,6 +163,7 @@ bool passes(const Check& check) {
   end_all_descendants();
   if (fault.empty()) return true;
   std::cout << "  The rule:      " << check.rule << "\n  What happened: " << fault << '\n';
+  show_file("It was given:", folder.path("given"), 10);
   show_file("It printed:", folder.path("printed"), 20);
   show_file("That was with bad luck, whose last tricks were:", folder.path("tricks"), 5);
   return false;

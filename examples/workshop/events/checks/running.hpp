@@ -8,14 +8,18 @@ namespace checks {
 template <class E>
 struct Running {
   explicit Running(const std::vector<std::string>& argv, eventloop::Time time = {}) : loop(time) {
-    const auto on_output = [this](std::string_view bytes) {
+    std::string words;
+    for (const std::string& word : argv) words += (words.empty() ? "{\"" : "\", \"") + word;
+    note_given(words + "\"}");
+    const auto on_output = [this, copy = captured](std::string_view bytes) {
       expect(event != nullptr, "on_output ran inside add().");
-      expect(!is_cancelled, "on_output ran after cancel().");
+      expect_no_cancel("on_output");
       output += bytes;
+      if (after_output) after_output();
     };
-    const auto on_end = [this](int given_error, int status) {
+    const auto on_end = [this, copy = captured](int given_error, int status) {
       expect(event != nullptr, "on_end ran inside add().");
-      expect(!is_cancelled, "on_end ran after cancel().");
+      expect_no_cancel("on_end");
       error = given_error;
       endings.push_back(status_in_words(status));
       if (after_end) after_end();
@@ -46,15 +50,24 @@ struct Running {
     is_cancelled = true;
   }
 
+  void expect_no_cancel(const std::string& callback) const {
+    const bool is_cleaned_up = event->current_stage() == Event::Stage::Removed;
+    expect(!is_cancelled,
+           callback + " ran after cancel()" + (is_cleaned_up ? "." : ", and before cleanup()."));
+  }
+
   void expect_nothing_left() const {
     expect_no_child();
     descriptors.expect_all_closed();
+    captured.expect_let_go();
   }
 
   std::string output;
   int error = 0;
   std::vector<std::string> endings;
+  std::function<void()> after_output;
   std::function<void()> after_end;
+  Captured captured;
   bool is_cancelled = false;
   EventLoop loop;
   Descriptors descriptors;

@@ -1,12 +1,6 @@
 // Stage 1: reads a whole file or pipe, without holding up the loop.
 #pragma once
 
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include <array>
-
 #include "examples/workshop/events/given.hpp"
 
 class FileReader : public Event {

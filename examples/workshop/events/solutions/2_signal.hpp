@@ -1,14 +1,6 @@
 // Stage 2: turns a signal into an ordinary callback.
 #pragma once
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
-#include <atomic>
-#include <csignal>
-#include <system_error>
-
 #include "examples/workshop/events/given.hpp"
 
 class SignalWatcher : public Event {

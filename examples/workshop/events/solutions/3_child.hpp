@@ -1,14 +1,6 @@
 // Stage 3: runs a program, passes on what it prints, and says how it ended.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <csignal>
-
 #include "examples/workshop/events/given.hpp"
 
 using Argv = std::vector<std::string>;
@@ -28,13 +20,17 @@ class Child : public Event {
     if (error_ != 0) return Next::done();
     if (output_.is_open()) read_output();
     if (output_.is_open()) return Next::when_readable(output_);
-    return has_exited() ? Next::done() : Next::when_readable(pidfd_);
+    return reap_if_exited() ? Next::done() : Next::when_readable(pidfd_);
   }
 
-  void trigger() override { on_end_(error_, reap()); }
+  virtual bool reap_if_exited() {
+    if (::waitpid(pid_, &status_, WNOHANG) != 0) pid_ = 0;
+    return pid_ == 0;
+  }
 
   void cleanup() noexcept override {
-    reap();
+    // This wait is brief, for SIGKILL cannot be caught.
+    if (pid_ != 0 && ::kill(pid_, SIGKILL) == 0) TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
     output_.close();
     pidfd_.close();
     on_output_ = nullptr;
@@ -95,22 +91,7 @@ class Child : public Event {
     if (count == 0) output_.close();
   }
 
-  // WNOWAIT only looks. Until the zombie is reaped, no other process can get its pid.
-  bool has_exited() const {
-    siginfo_t info{};
-    ::waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT);
-    return info.si_pid != 0;
-  }
-
-  // Gives the status. The wait is brief, because the child has exited or is killed.
-  int reap() {
-    if (pid_ == 0) return 0;
-    ::kill(pid_, SIGKILL);
-    int status = 0;
-    TEMP_FAILURE_RETRY(::waitpid(pid_, &status, 0));
-    pid_ = 0;
-    return status;
-  }
+  void trigger() override { on_end_(error_, status_); }
 
   Argv argv_;
   OnOutput on_output_;
@@ -119,4 +100,5 @@ class Child : public Event {
   Fd output_;
   Fd pidfd_;
   int error_ = 0;
+  int status_ = 0;
 };

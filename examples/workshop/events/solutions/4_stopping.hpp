@@ -1,8 +1,6 @@
 // Stage 4: a child that can be stopped, with all that it has started.
 #pragma once
 
-#include <algorithm>
-
 #include "3_child.hpp"
 
 class Job : public Child {
@@ -28,10 +26,14 @@ class Job : public Child {
     return Child::tick() | Next::at(kill_time_);
   }
 
-  // In both of these the group goes first, while the unreaped child still holds its number.
-  void trigger() override {
+  // WNOWAIT only looks. Until the zombie is reaped, no stranger can get its number, so that is the
+  // time to kill the rest of its group.
+  bool reap_if_exited() override {
+    siginfo_t info{};
+    ::waitid(P_PID, static_cast<id_t>(pid()), &info, WEXITED | WNOHANG | WNOWAIT);
+    if (info.si_pid == 0) return false;
     signal_group(SIGKILL);
-    Child::trigger();
+    return Child::reap_if_exited();
   }
 
   void cleanup() noexcept override {

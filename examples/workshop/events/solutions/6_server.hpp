@@ -1,12 +1,6 @@
 // Stage 6: one event takes each client who connects, and another talks to one client.
 #pragma once
 
-#include <netinet/in.h>
-#include <sys/socket.h>
-
-#include <array>
-#include <system_error>
-
 #include "examples/workshop/events/given.hpp"
 
 class Listener : public Event {
@@ -17,9 +11,10 @@ class Listener : public Event {
   int port() const { return port_; }
 
  private:
+  static constexpr int flags = SOCK_NONBLOCK | SOCK_CLOEXEC;  // A client's socket inherits neither.
+
   Next start() override {
-    socket_ =
-        Fd{checked("socket", ::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0))};
+    socket_ = Fd{checked("socket", ::socket(AF_INET, SOCK_STREAM | flags, 0))};
     // Or the port is refused for a minute after a restart, while old connections fade away.
     const int yes = 1;
     ::setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
@@ -38,7 +33,7 @@ class Listener : public Event {
   }
 
   Next tick() override {
-    Fd client{::accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+    Fd client{::accept4(socket_.get(), nullptr, nullptr, flags)};
     if (client.is_open()) on_client_(std::move(client));
     return Next::when_readable(socket_);
   }

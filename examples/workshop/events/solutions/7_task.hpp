@@ -2,9 +2,6 @@
 #pragma once
 
 #include <coroutine>
-#include <exception>
-#include <optional>
-#include <utility>
 
 #include "examples/workshop/events/given.hpp"
 
@@ -43,7 +40,8 @@ class [[nodiscard]] Task {
       }
       handle_.resume();
     } while (promise.awaited != nullptr);
-    return handle_.done() ? Next::done() : promise.next;
+    if (handle_.done()) return Next::done();
+    return promise.next.is_done() ? Next::again() : promise.next;  // Only its end ends a task.
   }
 
   void rethrow() const {
@@ -73,13 +71,12 @@ class TaskRunner : public Event {
       : task_(std::move(task)), on_done_(std::move(on_done)) {}
 
  private:
-  Next tick() override {
-    Next next = task_->go_on();
-    task_->rethrow();
-    return next;
-  }
+  Next tick() override { return task_->go_on(); }
 
-  void trigger() override { on_done_(); }
+  void trigger() override {
+    task_->rethrow();
+    on_done_();
+  }
 
   void cleanup() noexcept override {
     task_.reset();
@@ -91,9 +88,8 @@ class TaskRunner : public Event {
 };
 
 inline Task sleep_for(Duration delay) {
-  const EventLoop& loop = EventLoop::current();
-  const TimePoint deadline = loop.now() + delay;
-  while (loop.now() < deadline) co_await Next::at(deadline);
+  const TimePoint deadline = EventLoop::current().now() + delay;
+  while (EventLoop::current().now() < deadline) co_await Next::at(deadline);
 }
 
 inline Task race(Task a, Task b) {

@@ -1,10 +1,8 @@
 // The last stage: runs the programs of a Procfile, on events that are all your own.
 
-#include <cstring>
 #include <iostream>
 #include <list>
 #include <sstream>
-#include <utility>
 
 #include "1_file_reader.hpp"
 #include "2_signal.hpp"
