@@ -74,7 +74,10 @@ def past_the_coroutine_library(frame: gdb.Frame, command: str) -> Optional[str]:
         return past_the_standard_library(frame, command)
     if is_the_learners(frame):
         return command if is_the_compilers_line(frame) else None
-    if (frame.name() or "").endswith(("::resume", "::resume_parent", "::on_return")):
+    name = frame.name() or ""
+    if "coroutine_handle" in name and name.endswith("::resume"):
+        return "stepi"  # `step` would run to the coroutine's first line, which is long past.
+    if name.endswith(("::resume", "::resume_parent", "::on_return")):
         return "step"  # These lead to a coroutine.
     if is_ours(frame) and text_of(frame).startswith("struct "):
         return "finish"  # A constructor or destructor that the compiler wrote.
@@ -119,6 +122,8 @@ class Stepper:
         self.command: Optional[str] = None
 
     def begin(self, command: str) -> None:
+        if not is_running():
+            return
         self.command = command
         self.frame = gdb.newest_frame()
         self.line = self.frame.find_sal().line

@@ -81,15 +81,18 @@ inline eventloop::Task<std::string> read_body(eventloop::Connection& client, Hea
   const auto length = number_in<std::size_t>(headers["content-length"]);
   require(length.has_value(), bad_request, "the Content-Length is not one whole number");
   require(*length <= std::size_t{1} << 20U, "413 Content Too Large", "the body is over 1 MiB");
-  const bool waits_for_us = headers["expect"] == "100-continue";
-  if (waits_for_us) co_await client.write("HTTP/1.1 100 Continue\r\n\r\n");
+  if (headers["expect"] == "100-continue") {  // It waits to hear that the length is all right.
+    co_await client.write("HTTP/1.1 100 Continue\r\n\r\n");
+  }
   co_return co_await client.read_exactly(*length);
 }
 
 inline eventloop::Task<Request> read_request(eventloop::Connection& client) {
   std::size_t room = 16'384;
   std::string line;
-  while (line.empty()) line = co_await read_head_line(client, room);
+  while (line.empty()) {  // Some clients send an empty line after a body.
+    line = co_await read_head_line(client, room);
+  }
 
   Request request;
   std::string target;

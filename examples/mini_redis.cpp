@@ -115,7 +115,8 @@ Task<> serve(Connection& client) {
   try {
     while (co_await client.has_more()) {
       Words words = co_await read_request(client);
-      if (!words.empty()) co_await client.write(answer_to(words));
+      if (words.empty()) continue;
+      co_await client.write(answer_to(words));
     }
     co_return;
   } catch (const std::invalid_argument& error) {

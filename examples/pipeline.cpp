@@ -61,8 +61,9 @@ int main(int argc, char** argv) try {
 
   int exit_code = 0;
   EventLoop loop;
-  for (const int signal : {SIGINT, SIGTERM})
+  for (const int signal : {SIGINT, SIGTERM}) {
     loop.add<SignalEvent>(signal, [&] { loop.wind_down(); });
+  }
   loop.run([&] { start(split_at_bars(words), exit_code); });
   return exit_code;
 } catch (const std::exception& error) {

@@ -27,7 +27,9 @@ Task<> run_until_it_succeeds(std::string script) {
 }
 
 Task<> run_in_order(std::vector<std::string> scripts) {
-  for (const std::string& script : scripts) co_await run_until_it_succeeds(script);
+  for (const std::string& script : scripts) {
+    co_await run_until_it_succeeds(script);
+  }
 }
 
 // The two above know nothing of the deadline. It cancels them wherever they are paused: a sleep

@@ -5,7 +5,7 @@
 namespace {
 
 TEST(Pipeline, EndsWhenItsLastCommandHasHadEnough) {
-  const ProcessOutput run = run_program(example("pipeline"));
+  const ProcessOutput run = run_program(plain("pipeline"));
   EXPECT_TRUE(run.status.ok());
   EXPECT_EQ(run.out, "y\n");
   EXPECT_THAT(lines_of(run.err), UnorderedElementsAre("yes: killed by SIGPIPE",
@@ -20,7 +20,7 @@ TEST(Pipeline, PassesOurInputThroughEachCommandAndItsWordsAsText) {
 
 TEST(Pipeline, ExitsAsAShellWould) {
   const auto code = [](const Log& words) {
-    return run_program(example("pipeline", words)).status.code;
+    return run_program(plain("pipeline", words)).status.code;
   };
   EXPECT_EQ(code({"true", "|", "sh", "-c", "exit 3"}), 3);
   EXPECT_EQ(code({"no-such-program", "|", "cat"}), 0);
@@ -40,7 +40,7 @@ TEST(Pipeline, CtrlCStopsEveryCommand) {
 
 TEST(Retry, TriesEachStepUntilItSucceedsWithLongerPauses) {
   const ProcessOutput run =
-      run_program(example("retry", {"600", "echo a$ATTEMPT; test $ATTEMPT = 3", "echo b$ATTEMPT"}));
+      run_program(plain("retry", {"600", "echo a$ATTEMPT; test $ATTEMPT = 3", "echo b$ATTEMPT"}));
   EXPECT_TRUE(run.status.ok());
   EXPECT_EQ(run.out, "a1\na2\na3\nb1\n");
   EXPECT_THAT(lines_of(run.err),

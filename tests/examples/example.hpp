@@ -2,6 +2,7 @@
 // that.
 #pragma once
 
+#include <iterator>
 #include <sstream>
 
 #include "tests/support/server.hpp"
@@ -15,13 +16,18 @@ inline std::string repeated(const std::string& text, int times) {
   return all;
 }
 
+// Never in a runner, which takes time and has messages and memory of its own.
+inline Command plain(const std::string& name, const Log& arguments = {}) {
+  Command command{{built("examples/" + name)}};
+  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
 inline Command example(const std::string& name, const Log& arguments = {}) {
   const char* const runner = std::getenv("EXAMPLE_RUNNER");
   std::istringstream words{runner != nullptr ? runner : ""};
-  Command command;
-  for (std::string word; words >> word;) command.argv.push_back(word);
-  command.argv.push_back(built("examples/" + name));
-  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  Command command = plain(name, arguments);
+  command.argv.insert(command.argv.begin(), std::istream_iterator<std::string>{words}, {});
   return command;
 }
 

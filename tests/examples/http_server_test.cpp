@@ -183,7 +183,7 @@ TEST_F(HttpServer, TermAnswersTheBusyAndClosesTheIdle) {
 
 TEST_F(HttpServer, TermFinishesADownloadUnlessASecondSignalCutsItOff) {
   make_large_file(10 << 20);
-  Listening web{measured("http_server", {"0", dir.path("my site")})};
+  Listening web{plain("http_server", {"0", dir.path("my site")})};
   const Fd idle = web.join();
   const Fd reads = web.join(get("/large"));
   const Fd deaf = web.join(get("/large"));

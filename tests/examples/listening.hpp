@@ -95,9 +95,9 @@ inline Command traced(Command command) {
   return command;
 }
 
-// For a test of memory: with no EXAMPLE_RUNNER, and with ASan keeping nothing that has been freed.
+// For a test of memory: ASan must keep nothing that has been freed.
 inline Command measured(const std::string& name, const Log& arguments) {
-  Command command{.argv = arguments, .env = {{"ASAN_OPTIONS", "quarantine_size_mb=0"}}};
-  command.argv.insert(command.argv.begin(), built("examples/" + name));
+  Command command = plain(name, arguments);
+  command.env["ASAN_OPTIONS"] = "quarantine_size_mb=0";
   return command;
 }

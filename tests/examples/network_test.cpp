@@ -83,9 +83,9 @@ TEST(EchoServer, TermAnswersWhatHadComeAndClosesTheIdle) {
 TEST(Servers, SayFirstWhereTheyListenOrThatThePortIsTaken) {
   for (const char* name :
        {"chat_server", "echo_server", "http_server", "mini_redis", "status_port"}) {
-    Listening first{example(name, {"0"})};
+    Listening first{plain(name, {"0"})};
     EXPECT_THAT(first.output, StartsWith("listening on 127.0.0.1 ")) << name;
-    const ProcessOutput second = run_program(example(name, {std::to_string(first.port)}));
+    const ProcessOutput second = run_program(plain(name, {std::to_string(first.port)}));
     EXPECT_EQ(second.status.code, 1) << name;
     EXPECT_EQ(second.out, "") << name;
     EXPECT_THAT(second.err, HasSubstr("Address already in use")) << name;
