@@ -146,6 +146,8 @@ class Stepper:
                 onward = rule(frame, command)
                 if onward is None and (frame, frame.find_sal().line) != start:
                     break
+                if onward == "finish":  # Which fails on a value that a coroutine does not return.
+                    onward = f"advance *{frame.older().pc()}"
                 gdb.execute(onward or command, to_string=True)
         finally:
             self.command = None
@@ -233,6 +235,8 @@ class Thrown(gdb.Breakpoint):
 
     def stop(self) -> bool:
         """Not for one that the library throws and catches by itself, to put it in a Result."""
+        if (gdb.newest_frame().name() or "").endswith("@plt"):
+            return False  # Only a jump to the real function, which has a breakpoint too.
         for frame in frames():
             name = frame.name() or ""
             if name.startswith(("eventloop::detail::Mistakes::", "eventloop::detail::deliver<")):
@@ -253,6 +257,11 @@ class Thrown(gdb.Breakpoint):
                 break
         print("An exception is thrown from here. `continue` lets it go on to its catch, if any.")
         gdb.execute("frame")
+        awaiter = frame.newer()
+        if awaiter is not None and "TaskAwaiter" in (awaiter.name() or ""):
+            # g++ counts this as the coroutine's closing brace.
+            place = awaiter.read_var("this")["task"]["promise_"]["caller"]["place"]
+            print(f"It comes out of the co_await on line {place['line']}.")
 
 
 stepper = Stepper()

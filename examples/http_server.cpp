@@ -52,7 +52,9 @@ std::string type_of(const fs::path& path) {
 // write() waits while the client is behind, and that is what keeps our memory flat.
 Task<> send(Connection& client, std::string bytes) {
   const bool was_in_time = co_await within(patience, client.write(std::move(bytes)));
-  if (!was_in_time) throw std::runtime_error("the client has stopped reading");
+  if (was_in_time) co_return;
+  client.abort();  // Otherwise the connection would go on trying to send what is left.
+  throw std::runtime_error("the client has stopped reading");
 }
 
 std::string head(const Request& request, const std::string& status, const std::string& type,

@@ -39,9 +39,9 @@ TEST(Debugger, StepGoesFromATasksTickIntoItsCoroutineAndBackAfterACoAwait) {
   EXPECT_THAT(answers[3], ContainsRegex("greet.*coroutines.cpp.*going to sleep"));
   EXPECT_THAT(answers[4], HasSubstr("co_await sleep_for"));
   EXPECT_THAT(answers[5], HasSubstr("TaskEvent::tick"));
-  EXPECT_THAT(answers[8], ContainsRegex("greet.*coroutines.cpp.*awake"));
-  EXPECT_THAT(answers[10], ContainsRegex("ask_a_child.*const Command"));
-  EXPECT_THAT(answers[11], Not(HasSubstr("std::")));
+  // g++ goes on from the line after the co_await, and clang from that line itself.
+  EXPECT_THAT(answers[8] + answers[9], ContainsRegex("greet.*coroutines.cpp.*awake"));
+  EXPECT_THAT(answers[10] + answers[11], ContainsRegex("ask_a_child.*const Command"));
 }
 
 TEST(Debugger, PendingSaysWhatEachTaskAndBranchWaitsFor) {
@@ -51,6 +51,12 @@ TEST(Debugger, PendingSaysWhatEachTaskAndBranchWaitsFor) {
               ElementsAre(MatchesRegex("#1 task run_in_time > within .examples/retry.cpp:.*wake.."),
                           HasSubstr("task run_in_order > run_until_it_succeeds > run_child (ex"),
                           "#3 task sleep_for: waits for a deadline", "#4 ProcessEvent: running"));
+}
+
+TEST(Debugger, AnErrorFromACoAwaitStopsOnceAndNamesItsLine) {
+  const Log answers = debug("retry", {"set environment PATH /nowhere", "run", "continue"});
+  EXPECT_THAT(answers[1], ContainsRegex("run_until_it_succeeds.*retry.cpp.*co_await on line"));
+  EXPECT_THAT(answers[2], ContainsRegex("run_in_order.*co_await on line"));
 }
 
 }  // namespace

@@ -133,11 +133,13 @@ TEST_F(HttpServer, GivesUpOnAClientThatIsIdleOrSlowToAskOrDoesNotRead) {
   Listening web{server("1")};
   const Fd idle = web.join();
   const Fd slow = web.join("GET /a.txt HTTP/1.1\r\n");
-  Fd deaf = web.join(get("/large"));
+  const Fd deaf = web.join(get("/large"));
   EXPECT_EQ(rest_for(idle), "");
   EXPECT_THAT(rest_for(slow), StartsWith("HTTP/1.1 408"));
   web.await("the client has stopped reading");
-  EXPECT_LT(rest_for(deaf).size(), 100U << 20U);
+  errno = 0;
+  bytes_for(deaf, 100 << 20);
+  EXPECT_EQ(errno, ECONNRESET);
   web.end_with();
 }
 
