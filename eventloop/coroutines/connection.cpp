@@ -76,7 +76,7 @@ std::system_error ended_early(const std::string& where) {
 Task<std::optional<std::string>> read_line(State state) {
   Reader reader{state};
   while (true) {
-    if (const auto line = state->input.take_line()) co_return std::string{*line};
+    if (const auto line = state->input.take_line()) co_return std::optional<std::string>{*line};
     if (state->input.line_is_too_long()) throw detail::too_long_a_line("connection: a line");
     if (state->input_has_ended) break;
     co_await reader.when_readable();
@@ -137,7 +137,10 @@ constexpr std::size_t too_much = std::size_t{256} << 10U;
 
 void queue(const State& state, std::string bytes) {
   state->writer.has_room_for(bytes.size()).value();
+  // A large write gains nothing by waiting for others. If it fails, the Sender will meet that too.
+  const bool goes_at_once = bytes.size() >= detail::max_chunk / 4 && state->writer.unsent() == 0;
   state->writer.adopt(std::move(bytes));
+  if (goes_at_once) static_cast<void>(state->writer.flush());
   state->last = Last::Write;
   Sender::wake_for(state);
 }

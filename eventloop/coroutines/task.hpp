@@ -89,7 +89,8 @@ struct Frame : FrameRepair {
 
 template <class T>
 struct Outcome : Frame {
-  void return_value(T returned) { value.emplace(std::move(returned)); }
+  void return_value(T&& returned) { value.emplace(std::move(returned)); }
+  void return_value(const T& returned) { value.emplace(returned); }
   std::optional<T> value;
 };
 
