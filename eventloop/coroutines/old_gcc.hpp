@@ -11,7 +11,7 @@
 
 #include <coroutine>
 #include <cstddef>
-#include <new>
+#include <memory>
 
 namespace eventloop::detail {
 
@@ -24,8 +24,9 @@ class FrameRepair {
  protected:
   std::coroutine_handle<> repaired(std::coroutine_handle<> handle) {
     if (handle.address() == newest_frame) return handle;
-    detour_ = {{resume, destroy}, static_cast<Functions*>(handle.address()), newest_frame};
-    return std::coroutine_handle<>::from_address(&detour_);
+    auto* const theirs = static_cast<Functions*>(handle.address());
+    detour_ = std::make_unique<Detour>(Detour{{resume, destroy}, theirs, newest_frame});
+    return std::coroutine_handle<>::from_address(detour_.get());
   }
 
  private:
@@ -52,7 +53,7 @@ class FrameRepair {
   }
 
   static inline thread_local void* newest_frame = nullptr;
-  Detour detour_;
+  std::unique_ptr<Detour> detour_;
 #else
  protected:
   static std::coroutine_handle<> repaired(std::coroutine_handle<> handle) { return handle; }

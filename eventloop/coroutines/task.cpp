@@ -2,8 +2,9 @@
 
 namespace eventloop::detail {
 namespace {
+// A destructor cannot be given an argument, so this is how a Connection learns why it is going.
 thread_local int frames_being_cancelled = 0;
-}
+}  // namespace
 
 Frame::NextAwaiter Frame::await_transform(Next next, Place at) {
   place = at;
@@ -20,7 +21,8 @@ void Frame::NextAwaiter::await_resume() const {
 void Frame::push_onto(CallStack& call_stack) {
   if (stack != nullptr) task_was_used_up();
   stack = &call_stack;
-  caller = std::exchange(call_stack.innermost, this);
+  caller = call_stack.innermost;
+  call_stack.innermost = this;
 }
 
 void Frame::destroy() {

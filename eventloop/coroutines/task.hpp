@@ -39,6 +39,7 @@ struct CallStack {
 
 // The part of a promise that does not depend on T.
 struct Frame : FrameRepair {
+  // Answering suspend_always means "pause here". So a new coroutine runs none of its body yet.
   std::suspend_always initial_suspend(Place start = Place::here()) {
     place = start;
     return {};
@@ -46,7 +47,8 @@ struct Frame : FrameRepair {
   std::suspend_always final_suspend() noexcept { return {}; }  // The frame stays, with the result.
   void unhandled_exception() { error = std::current_exception(); }
 
-  // `co_await x` becomes: awaiter = await_transform(x); pause; awaiter.await_resume().
+  // `co_await x` becomes three steps: await_transform(x) makes an "awaiter"; the coroutine pauses;
+  // and when it is resumed, the awaiter's await_resume() gives the value of the whole expression.
   struct NextAwaiter : std::suspend_always {
     void await_resume() const;
     const Frame& frame;
@@ -63,9 +65,8 @@ struct Frame : FrameRepair {
   template <class T>
   TaskAwaiter<T> await_transform(Task<T>& task, Place at = Place::here()) {
     place = at;
-    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it does not see the promise being made.
     task.frame().push_onto(*stack);
-    return {{}, task};
+    return TaskAwaiter<T>{{}, task};  // The {} is for its base class.
   }
 
   template <class T>
@@ -80,13 +81,14 @@ struct Frame : FrameRepair {
   void destroy();
   static bool is_cancelling();  // True for the destructors of those locals.
 
-  std::coroutine_handle<> handle;
-  CallStack* stack = nullptr;  // Null until it is awaited.
+  std::coroutine_handle<> handle;  // The compiler's pointer to the frame, to resume it by.
+  CallStack* stack = nullptr;      // Null until it is awaited.
   Frame* caller = nullptr;
   Place place;  // Where it is paused.
   std::exception_ptr error;
 };
 
+// co_return calls one of these. C++ wants another name when there is no value.
 template <class T>
 struct Outcome : Frame {
   void return_value(T&& returned) { value.emplace(std::move(returned)); }
@@ -99,6 +101,7 @@ struct Outcome<void> : Frame {
   void return_void() {}
 };
 
+// Calling a coroutine makes its frame and promise, and gives the caller get_return_object().
 template <class T, class... Parameters>
 struct Promise : Outcome<T> {
   Task<T> get_return_object() {

@@ -7,37 +7,50 @@ namespace {
 thread_local TaskEvent* running_task = nullptr;
 }
 
+// Resume the coroutine, and wait for whatever it then waits for.
 Next TaskEvent::tick() {
-  if (!std::exchange(has_run_ahead_, false) && stack_.innermost && is_wanted()) resume();
-  if (stack_.innermost == nullptr) return Next::done();
-  if (stack_.is_cut_off) throw detail::cut_off_error(describe());  // It caught that, and went on.
-  return stack_.wait ? std::move(*stack_.wait) : Next::again();
+  if (may_resume()) resume();
+  if (has_returned()) return Next::done();
+  return what_it_waits_for();
 }
 
 // Runs coroutines until one has to wait. Each comes back here whenever it awaits or returns, and
 // never resumes another itself: so the thread's own stack does not grow, however long that goes on.
 void TaskEvent::resume() {
-  TaskEvent* const outer_task = std::exchange(running_task, this);
+  TaskEvent* const outer_task = running_task;  // There is one if loops or races are nested.
+  running_task = this;
   stack_.wait.reset();
   resumes_at_wind_down_ = false;
-  // If all that it awaits is ready at once, it still has to give the other events a turn.
-  for (int awaits_left = 1000; awaits_left > 0 && stack_.innermost && !stack_.wait && active();) {
+  int awaits_left = 1000;  // If all are ready at once, the other events must still get a turn.
+  while (awaits_left > 0 && !stack_.wait && !has_returned() && active()) {
     detail::Frame& frame = *stack_.innermost;
     frame.handle.resume();  // Step in here to reach your own code.
     if (frame.handle.done()) {
       stack_.innermost = frame.caller;
-      if (stack_.innermost == nullptr) on_return();
+      if (has_returned()) on_return();
     } else {
-      --awaits_left;
+      --awaits_left;  // It has paused, for a Next or for another Task.
     }
-    if (stack_.is_cut_off) stack_.wait.reset();  // There is no more time to wait.
+    if (stack_.is_cut_off) stack_.wait.reset();  // A wind-down has no more time for waiting.
   }
   running_task = outer_task;
 }
 
-// A cancelled task takes its branches with it in its cleanup(), and they must not run meanwhile.
-bool TaskEvent::is_wanted() const {
-  return active() && (parent_ == nullptr || parent_->is_wanted());
+Next TaskEvent::what_it_waits_for() {
+  has_run_ahead_ = false;
+  // Each of its waits has thrown since the grace was up, and it has caught them all.
+  if (stack_.is_cut_off) throw detail::cut_off_error(describe());
+  return stack_.wait ? std::move(*stack_.wait) : Next::again();
+}
+
+// For a plain task this is always true. The rest is for branches: the tasks that all(), race() and
+// within() run side by side. Once a task is cancelled, its branches must not go on either.
+bool TaskEvent::may_resume() const {
+  if (has_run_ahead_ || has_returned()) return false;
+  for (const TaskEvent* task = parent_; task != nullptr; task = task->parent_) {
+    if (!task->active()) return false;
+  }
+  return true;
 }
 
 // ---- The rest of an event's life.
@@ -62,7 +75,7 @@ void TaskEvent::begin(detail::Frame& outermost) {
 }
 
 Next TaskEvent::start() {
-  wake();  // Unlike again(), this takes no virtual time.
+  wake();  // Like again(), except that on virtual time again() would move the clock.
   return Next::when_woken();
 }
 
@@ -85,13 +98,13 @@ void TaskEvent::wind_down() {
 bool TaskEvent::cut_off() {
   stack_.is_cut_off = true;
   resume_soon();
-  return stack_.innermost != nullptr;
+  return !has_returned();
 }
 
 std::string TaskEvent::describe() const {
   const std::vector<detail::Place> all = places();
   std::string text = std::string{"task "} + name_;
-  for (std::size_t i = all.size(); i > 1; --i) (text += " > ") += all[i - 2].function;
+  for (std::size_t i = all.size(); i > 1; --i) text += std::string{" > "} + all[i - 2].function;
   return text;
 }
 
@@ -110,9 +123,10 @@ void TaskEvent::resume_soon() {
   wake();
 }
 
-// A parent that is itself a branch could lose its own race before its next tick, and our result
-// would be lost with it. So that one goes on at once, and its tick only says what it then waits
-// for.
+// A branch has decided its race, and the task that awaits that race can go on. Usually it does so
+// in the next pass. But in race(within(1s, read), other), the `within` is a branch too, and by then
+// `other` might have beaten it, and the bytes that were read would be lost. So such a parent runs
+// ahead of its tick, right now.
 void TaskEvent::resume_parent() {
   TaskEvent& parent = *parent_;
   parent.resume_soon();

@@ -62,7 +62,9 @@ class TaskEvent : public Event {
   void wind_down() override;
 
   void resume();
-  bool is_wanted() const;
+  bool may_resume() const;
+  bool has_returned() const { return stack_.innermost == nullptr; }
+  Next what_it_waits_for();
 
   bool has_run_ahead_ = false;  // Of its tick: see resume_parent().
   bool resumes_at_wind_down_ = false;

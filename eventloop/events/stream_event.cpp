@@ -12,7 +12,6 @@ namespace eventloop {
 
 Next StreamEvent::tick() {
   if (wants_input()) read();
-  announce_wind_down();
   if (active()) send();  // A callback may have cancelled us.
   return wait();
 }
@@ -35,13 +34,13 @@ void StreamEvent::send() {
   const std::size_t before = unsent();
   const Result<void> sent = writer_.flush();
   if (!sent) return note_error(sent.error());
-  replies_.sent(before - unsent());
+  replies_.sent(before - unsent());  // For back-pressure: see reply_limit.hpp.
   if (output_ == Output::Ending && unsent() == 0) end_output();
-  if (writer_.take_news_of_drain()) detail::call_replaceable(on_drain_);
+  writer_.call_if_drained(on_drain_);
 }
 
 Next StreamEvent::wait() {
-  keep_loop_alive_while_busy();
+  if (unread_at_wind_down_) see_to_wind_down();
   switch (state_) {
     case State::Open:
       return wait_while_open();
@@ -55,6 +54,7 @@ Next StreamEvent::wait() {
 
 Next StreamEvent::wait_while_open() {
   if (output_ == Output::Broken) return wait_while_broken();
+  // With an on_input_end, the program says when it has finished. Without, we go by the backlog.
   const bool has_said_all = output_ == Output::Ended || (!on_input_end_ && unsent() == 0);
   if (input_ == Input::Ended && has_said_all) {
     was_closed_by_its_input_ = output_ == Output::Open;
@@ -76,6 +76,7 @@ Next StreamEvent::wait_while_broken() {
   return paused_ ? Next::when_woken() : Next::again();
 }
 
+// To close a socket without losing the last bytes takes several steps: see closer.hpp.
 Next StreamEvent::wait_while_closing() {
   if (output_ == Output::Broken) return Next::done();
   Result<Next> next = closer_.tick(writer_, loop().now());
@@ -92,13 +93,13 @@ bool StreamEvent::wants_input() const {
 }
 
 void StreamEvent::read_chunk() {
-  const Result<detail::Chunk> result = writer_.read_chunk();
+  const Result<detail::Chunk> result = writer_.read_chunk();  // It owns the Fd.
   if (!result) return fail(result.error());
   const detail::Chunk& chunk = result.value();
   closer_.note_input(chunk, loop().now());
-  if (unread_at_wind_down_) *unread_at_wind_down_ -= std::min(*unread_at_wind_down_, chunk.size);
+  count_towards_wind_down(chunk.size);
   if (chunk.size == 0 && output_ == Output::Broken) {
-    state_ = State::Over;  // Not end_input(): after a reset, it only looks like the end.
+    state_ = State::Over;  // Not end_input(): on a broken connection, there may have been more.
   } else if (chunk.at_end) {
     end_input();
   } else if (unit_ == Unit::Lines) {
@@ -152,7 +153,7 @@ void StreamEvent::end_output() {
 void StreamEvent::note_error(const std::system_error& error) {
   const std::size_t lost = writer_.discard();
   const std::string context = std::to_string(lost) + " bytes were not sent";
-  if (result_) result_ = lost > 0 ? detail::in_context(context, error) : error;
+  if (!error_) error_ = lost > 0 ? detail::in_context(context, error) : error;
   replies_ = {};
   output_ = Output::Broken;
 }
@@ -181,7 +182,7 @@ Next StreamEvent::start() {
 
 void StreamEvent::trigger() {
   writer_.fd().close();  // The callback may go on to wait for whoever reads it.
-  detail::deliver(callback_, std::move(result_));
+  detail::deliver(callback_, error_ ? Result<void>{*error_} : Result<void>{});
 }
 
 void StreamEvent::cleanup() noexcept {
@@ -226,7 +227,8 @@ bool StreamEvent::write(std::string_view bytes) {
     return false;
   }
   const Result<void> room = writer_.has_room_for(bytes.size());
-  room ? writer_.write(bytes) : fail(room.error());
+  if (room) writer_.write(bytes);
+  if (!room) fail(room.error());
   keep_loop_alive_while_busy();
   if (current_stage() != Stage::Running) wake();  // Otherwise this very tick sees to it.
   return static_cast<bool>(room);
@@ -234,7 +236,7 @@ bool StreamEvent::write(std::string_view bytes) {
 
 // No exception: the other side may have closed it just now, and should not be able to end us.
 void StreamEvent::refuse_write() {
-  if (result_) result_ = std::system_error(EPIPE, std::generic_category(), "write after close()");
+  if (!error_) error_.emplace(EPIPE, std::generic_category(), "write after close()");
   static std::atomic<bool> has_advised = false;
   if (!was_closed_by_its_input_ || has_advised.exchange(true)) return;
   std::fputs(

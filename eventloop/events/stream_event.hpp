@@ -99,7 +99,8 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   void wind_down() override;
   void close_last() override;
   bool cut_off() override;
-  void announce_wind_down();
+  void count_towards_wind_down(std::size_t bytes_read);
+  void see_to_wind_down();
   void keep_loop_alive_while_busy();
 
   State state_ = State::Open;
@@ -115,7 +116,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   detail::ReplyLimit replies_;
   detail::Closer closer_;
   std::optional<std::size_t> unread_at_wind_down_;  // Empty until then. It counts down.
-  Result<void> result_;
+  std::optional<std::system_error> error_;          // Empty while all is well.
 
   TextCallback on_input_;
   std::function<void()> on_input_end_;

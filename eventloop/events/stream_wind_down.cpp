@@ -18,11 +18,17 @@ void StreamEvent::on_wind_down(std::function<void()> callback) {
   if (unread_at_wind_down_) wake();
 }
 
-// Requests that had arrived go first, or a callback that closes idle streams would drop them.
-void StreamEvent::announce_wind_down() {
-  if (!unread_at_wind_down_ || !on_wind_down_ || !active() || state_ != State::Open) return;
-  if (wants_input() && (*unread_at_wind_down_ > 0 || input_ != Input::Reading)) return;
-  std::exchange(on_wind_down_, nullptr)();
+void StreamEvent::count_towards_wind_down(std::size_t bytes_read) {
+  if (unread_at_wind_down_) *unread_at_wind_down_ -= std::min(*unread_at_wind_down_, bytes_read);
+}
+
+void StreamEvent::see_to_wind_down() {
+  // Requests that had arrived go first, or a callback that closes idle streams would drop them.
+  const bool is_behind = wants_input() && (*unread_at_wind_down_ > 0 || input_ != Input::Reading);
+  if (on_wind_down_ && active() && state_ == State::Open && !is_behind) {
+    std::exchange(on_wind_down_, nullptr)();
+  }
+  keep_loop_alive_while_busy();
 }
 
 void StreamEvent::keep_loop_alive_while_busy() {

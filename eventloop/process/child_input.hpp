@@ -20,7 +20,7 @@ class ChildInput {
 
   Result<void> write(std::string_view text);  // Fails at the limit of 1 GiB.
   std::size_t unsent() const { return writer_.unsent() + refused_; }
-  bool take_news_of_drain() { return writer_.take_news_of_drain() && refused_ == 0; }
+  void call_if_drained(std::function<void()>& on_drain) { writer_.call_if_drained(on_drain); }
   void close();  // At once.
 
   bool more_may_come = false;

@@ -31,25 +31,27 @@ Fd our_end(Fd end, const char* name);
 
 }  // namespace
 
-// pipe, fork, dup2, exec: what every shell does. Child then does the wait.
-// NOLINTBEGIN(clang-analyzer-*.Vfork,clang-analyzer-*.vfork): that child only makes system calls.
+// pipe, fork, dup2, exec: what every shell does, and then child.cpp does the wait. The child is to
+// run either a `command` or a `function`, and the other is null. On a first reading, follow
+// `command`.
 Launched launch(const Command* command, const Fork* function) {
-  // ---- Beforehand. One of those two is null.
+  // ---- Beforehand.
   std::optional<Executable> executable;
   if (command) executable.emplace(*command);
   if (function) function->check_shared();
   if (function) flush_standard_streams();  // Or both processes would print what is buffered.
-  const int table_size = function ? descriptor_table_size() : 0;
+  const int table_size = function ? descriptor_table_size() : 0;  // It has those to go through.
   keep_exit_statuses();
 
   // All are close-on-exec. A write end that leaked into another child would hide the pipe's end.
   Pipe in = command ? open_input(command->in) : make_pipe();
   Pipe out = command ? open_output(command->out) : make_pipe();
   Pipe err = command ? open_output(command->err) : make_pipe();
-  Pipe report = make_pipe();
-  Pipe lifeline = make_pipe();
+  Pipe report = make_pipe();    // For the child to say why it could not start.
+  Pipe lifeline = make_pipe();  // If we die, this closes, and the kernel kills the child.
 
-  // Until the child has reset its signals, one sent to it would run our handler there.
+  // Hold signals back for now. One that came before the child had reset them would run our handler
+  // there.
   const SignalsBlocked blocked;
 
   // vfork() is a fork() that lends the child our memory until its execve(), instead of copying it.
@@ -65,8 +67,8 @@ Launched launch(const Command* command, const Fork* function) {
     if (function) forget_inherited_listeners();
     for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
 
-    // A session of its own makes it a process group, which we can signal as a whole. And Ctrl-C
-    // does not reach it behind our back.
+    // setsid() makes it the leader of a new process group, which all that it starts will join, so
+    // that we can signal them together. It also leaves our terminal, so Ctrl-C reaches only us.
     const int to_parent = report.write_end.get();
     if (::setsid() < 0 || !arm_lifeline(lifeline)) report_errno_and_exit(to_parent, Step::SetUp);
 
@@ -76,22 +78,24 @@ Launched launch(const Command* command, const Fork* function) {
     if (err.write_end.is_open()) ::dup2(err.write_end.get(), STDERR_FILENO);
 
     if (function) {
-      in.read_end.close();  // At the limit, it would have no descriptor to spare.
+      in.read_end.close();  // The next line needs a descriptor, and there may be no other left.
       function->give_up_descriptors(table_size, report.write_end);
-      send_report(to_parent, {});  // Only now: the parent may be about to reuse a port.
-      function->run_in_child(report.write_end);
+      send_report(to_parent, {});  // Not before, or it might still hold a port that we then close.
+      function->run_in_child(report.write_end);  // This never returns.
     }
 
     if (command->err.kind == Redirect::Kind::ToOut) ::dup2(STDOUT_FILENO, STDERR_FILENO);
     if (!command->directory.empty() && ::chdir(command->directory.c_str()) != 0) {
       report_errno_and_exit(to_parent, Step::EnterDirectory);
     }
-    // Other code may have opened files without close-on-exec. Keep only the report's pipe, as 3.
-    ::dup3(to_parent, 3, O_CLOEXEC);
-    ::closefrom(4);
+    // Other code may have opened files without close-on-exec, so close all that come after stderr.
+    // We still need the report's pipe, and first move that to the lowest number.
+    constexpr int last_kept = STDERR_FILENO + 1;
+    ::dup3(to_parent, last_kept, O_CLOEXEC);
+    ::closefrom(last_kept + 1);
     unblock_all_signals();  // The set of blocked signals survives execve() too.
     ::execve(executable->path(), executable->argv(), executable->environment());
-    report_errno_and_exit(3, Step::Execute);  // execve() returns only if it has failed.
+    report_errno_and_exit(last_kept, Step::Execute);  // execve() returns only if it has failed.
   }
 
   // ---- In the parent. A successful execve() closes the report's pipe, and silence is the report.
@@ -112,7 +116,6 @@ Launched launch(const Command* command, const Fork* function) {
           .exception = function ? std::move(report.read_end) : Fd{},
           .lifeline = std::move(lifeline)};
 }
-// NOLINTEND(clang-analyzer-*.Vfork,clang-analyzer-*.vfork)
 
 Launched launch(const Program& program) {
   return launch(std::get_if<Command>(&program), std::get_if<Fork>(&program));

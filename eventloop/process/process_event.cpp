@@ -1,5 +1,7 @@
 #include "eventloop/process/process_event.hpp"
 
+#include <cstdlib>
+
 #include "eventloop/core/event_loop.hpp"
 #include "eventloop/support/callback.hpp"
 #include "eventloop/support/errors.hpp"
@@ -12,7 +14,7 @@ using namespace std::chrono_literals;
 // ---- A tick. process_event.hpp has a drawing of the states.
 
 Next ProcessEvent::tick() {
-  if (!error_) serve_pipes();
+  if (!error_) write_input_and_read_output();
   if (error_ || !active()) return Next::done();  // A callback may have cancelled us.
   child_->reap_if_exited();
   if (is_over()) return finish();
@@ -21,14 +23,14 @@ Next ProcessEvent::tick() {
       return while_running();
     case State::Lingering:
       return while_lingering();
-    case State::Asked:
-      return while_asked();
+    case State::FinishingItsJob:
+      return while_finishing_its_job();
     case State::Stopping:
       return while_stopping();
     case State::Killed:
-      break;
+      return while_killed();
   }
-  return child_->has_exited() ? finish() : when_anything_happens();
+  std::abort();  // There is no other state.
 }
 
 // The exit alone is not the end. A helper that the child started, such as `tee` or the real server
@@ -51,18 +53,21 @@ Next ProcessEvent::while_running() {
 
 Next ProcessEvent::while_lingering() {
   const TimePoint now = loop().now();
-  // A helper that is waiting for us to read is not to blame, so a pause does not use up its time.
-  if (!output_.is_paused()) linger_left_ -= now - linger_counted_to_;
+  const Duration since_last_tick = now - linger_counted_to_;
   linger_counted_to_ = now;
+  // While we have paused the output, the helpers may be waiting for us. That time does not count.
+  if (!output_.is_paused()) linger_left_ -= since_last_tick;
+  const bool linger_is_up = linger_left_ <= 0s && !output_.is_paused();
   result_.timed_out = now >= timeout_;
-  if (result_.timed_out || (linger_left_ <= 0s && !output_.is_paused())) {
+  if (linger_is_up || result_.timed_out) {
+    stop();
     // Whoever holds the pipes may have left the group. Then nobody is there to give a grace to.
-    child_->group_is_empty() ? stop(0s) : stop();
+    if (child_->group_is_empty()) end_of_grace_ = now;
   }
   return when_anything_happens();
 }
 
-Next ProcessEvent::while_asked() {
+Next ProcessEvent::while_finishing_its_job() {
   if (child_->has_exited()) terminate_group();
   return while_stopping();
 }
@@ -70,8 +75,12 @@ Next ProcessEvent::while_asked() {
 Next ProcessEvent::while_stopping() {
   if (loop().now() < end_of_grace_) return when_anything_happens() | Next::at(end_of_grace_);
   kill();
-  wake();
-  return Next::when_woken();
+  return error_ ? Next::done() : while_killed();
+}
+
+// SIGKILL cannot be refused, so we wait only for the exit status.
+Next ProcessEvent::while_killed() {
+  return child_->has_exited() ? finish() : when_anything_happens();
 }
 
 // A child that waits for room in one pipe may never get to another, or to its exit. So we wait for
@@ -82,15 +91,15 @@ Next ProcessEvent::when_anything_happens() {
   return input_.when_writable() | output_.when_readable() | process;
 }
 
-void ProcessEvent::serve_pipes() {
+void ProcessEvent::write_input_and_read_output() {
   input_.send();
-  if (input_.take_news_of_drain()) detail::call_replaceable(on_drain_);
-  note(output_.read());
+  input_.call_if_drained(on_drain_);
+  note_any_error(output_.read());
 }
 
 Next ProcessEvent::finish() {
   result_.status = child_->status();
-  note(output_.read_the_rest());
+  note_any_error(output_.read_the_rest());
   return Next::done();
 }
 
@@ -101,10 +110,11 @@ void ProcessEvent::stop(Delay grace) {
   end_of_grace_ = std::min(end_of_grace_, detail::after(loop().now(), grace));
   wake();
   if (stopping()) return;
-  // A Fork with a StopFlag means to finish its job, so what it is running must not be ended.
+  // A Fork with a StopFlag (see fork.hpp) finishes its job first, so its helpers must be left
+  // alone.
   const Fork* const function = std::get_if<Fork>(&program_);
   if (state_ == State::Running && function != nullptr && function->takes_stop_flag()) {
-    state_ = State::Asked;
+    state_ = State::FinishingItsJob;
     child_->signal(SIGTERM);
     child_->signal_group(SIGCONT);
   } else {
@@ -125,11 +135,13 @@ void ProcessEvent::kill() {
   if (child_->has_exited()) {
     result_.cut_short = true;
   } else if (!child_->signal(SIGKILL)) {
-    note(detail::errno_error(name_ + ": kill"));  // It has become another user.
+    note_any_error(
+        detail::errno_error(name_ + ": kill"));  // It runs as another user, as under sudo.
   }
   child_->signal_group(SIGKILL);
 }
 
+// A wind-down's grace is up. The answer is whether that loses work.
 bool ProcessEvent::cut_off() {
   wake();
   if (!child_ || state_ == State::Killed) return false;
@@ -137,7 +149,8 @@ bool ProcessEvent::cut_off() {
   if (is_over()) return false;
   kill();
   child_->kill_and_reap();
-  if (!callback_) note(detail::cut_off_error(name_));  // A callback can tell by the status.
+  if (!callback_)
+    note_any_error(detail::cut_off_error(name_));  // A callback can tell by the status.
   return true;
 }
 
@@ -189,7 +202,7 @@ void ProcessEvent::cleanup() noexcept {
 }
 
 // The first error is the one to report: those after it are its effects.
-void ProcessEvent::note(const Result<void>& outcome) {
+void ProcessEvent::note_any_error(const Result<void>& outcome) {
   if (!outcome && !error_) error_ = outcome.error();
 }
 
@@ -214,7 +227,7 @@ void ProcessEvent::write(std::string_view text) {
         "the child's input is closed: start it with .keep_input_open = true, and write before "
         "close_input()");
   }
-  note(input_.write(text));
+  note_any_error(input_.write(text));
   wake();
 }
 

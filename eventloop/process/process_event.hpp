@@ -74,14 +74,18 @@ class ProcessEvent : public Event {
  private:
   // In any state, the event is done as soon as is_over(). Most children never leave the first.
   //
-  //            it exits, and               the linger is up:             the grace is up:
-  //            leaves helpers              SIGTERM to the group          SIGKILL to the group
-  //   Running ---------------> Lingering ---------------------> Stopping --------------------->
-  //   Killed
-  //    |  |                                                      ^   ^
-  //    |  +--------------- stop(): SIGTERM to the group ---------+   | it exits, and leaves helpers
-  //    +-- stop() of a Fork with a StopFlag: SIGTERM to it alone --> Asked
-  enum class State { Running, Lingering, Asked, Stopping, Killed };
+  //                  Running -------------------------------+
+  //                   |   |                                 | stop(), for a Fork that has a
+  //   it exits, but   |   | stop()                          | StopFlag: SIGTERM to it alone
+  //   leaves helpers  v   |                                 v
+  //            Lingering  |                           FinishingItsJob
+  //   their time is   |   |                                 | it exits, but leaves helpers
+  //   up, or stop()   v   v                                 |
+  //                  Stopping  <----------------------------+     (SIGTERM to the whole group)
+  //                     | the grace is up
+  //                     v
+  //                   Killed                                      (SIGKILL to the whole group)
+  enum class State { Running, Lingering, FinishingItsJob, Stopping, Killed };
   using Delivery = detail::ChildOutput::Delivery;
 
   Next start() override;
@@ -94,14 +98,15 @@ class ProcessEvent : public Event {
   bool is_over() const;
   Next while_running();
   Next while_lingering();
-  Next while_asked();
+  Next while_finishing_its_job();
   Next while_stopping();
+  Next while_killed();
   Next when_anything_happens();
   Next finish();
-  void serve_pipes();
+  void write_input_and_read_output();
   void terminate_group();
   void kill();
-  void note(const Result<void>& outcome);
+  void note_any_error(const Result<void>& outcome);
 
   Program program_;
   std::string name_ = "fork";

@@ -49,10 +49,11 @@ int Restart::count_failures(int before, const ExitStatus& status, Duration run_t
   return run_time >= reset_after_ ? 1 : std::min(before, INT_MAX - 1) + 1;
 }
 
-void Restart::decide(WorkerExit& exit) const {
-  if (!policy_) return;
+WorkerExit Restart::with_verdict(WorkerExit exit) const {
+  if (!policy_) return exit;
   if (const std::optional<Duration> delay = policy_(exit)) exit.restart_in = Delay{*delay};
   exit.gave_up = !exit.restart_in && !exit.status.ok();
+  return exit;
 }
 
 }  // namespace eventloop

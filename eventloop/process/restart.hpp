@@ -50,7 +50,7 @@ class Restart {
 
   // For the supervisor: failures in a row after a run of this length, and then the verdict.
   int count_failures(int before, const ExitStatus& status, Duration run_time) const;
-  void decide(WorkerExit& exit) const;
+  WorkerExit with_verdict(WorkerExit exit) const;  // With restart_in and gave_up filled in.
 
  private:
   Policy policy_;

@@ -10,23 +10,18 @@ namespace eventloop {
 
 using namespace std::chrono_literals;
 
-// ---- A set of workers. Each keeps its own program running: see worker.cpp.
+// ---- A set of workers. Each is an Event that keeps its own program running: see worker.cpp.
 
 Next SupervisorEvent::tick() {
-  forwarder_.flush();
-  if (forwarder_.reader_has_gone() && !stopping_) stop();  // As any filter would.
-  if (kept_.overflow()) fail(*kept_.overflow());
-  if (!at_work_.empty()) return forwarder_.when_writable();  // Or when on_end() wakes us.
-  return forwarder_.finish(loop().now());                    // Done, once their lines are written.
+  const Next room_for_output = pass_on_output();
+  if (!at_work_.empty()) return Next::when_woken() | room_for_output;  // on_end() wakes us.
+  return forwarder_.finish(loop().now());  // Done, once the last of their lines is written.
 }
 
 void SupervisorEvent::set_to_work(Entry& entry) {
-  if (!entry.worker || !entry.worker->active()) {
-    Worker::Owner& us = *this;
-    entry.worker = loop().add<Worker>(entry.plan, entry.status(), us);
-    at_work_.emplace(entry.plan.name, entry.worker);
-  }
-  entry.worker->restart(options_.grace);
+  Worker::Owner& owner = *this;  // To a worker, that is all that we are.
+  entry.worker = loop().add<Worker>(entry.plan, entry.status(), owner);
+  at_work_.emplace(entry.plan.name, entry.worker);
 }
 
 void SupervisorEvent::stop(Delay grace) {
@@ -55,7 +50,8 @@ void SupervisorEvent::on_launch(const Worker& worker,
 
 void SupervisorEvent::on_exit(const Worker& worker, const WorkerExit& exit) {
   // Its last words go first, for a callback may end the program.
-  options_.output == Output::Forward ? forwarder_.end_run(exit.name) : kept_.end_run(exit.name);
+  if (options_.output == Output::Forward) forwarder_.end_run(exit.name);
+  if (options_.output == Output::Keep) kept_.end_run(exit.name);
   if (&worker == could_not_start_) {
     return fail(detail::in_context("worker " + exit.name, *worker.launch_error()));
   }
@@ -64,18 +60,29 @@ void SupervisorEvent::on_exit(const Worker& worker, const WorkerExit& exit) {
 }
 
 void SupervisorEvent::on_end(const Worker& worker) {
-  auto place = at_work_.lower_bound(worker.name());
+  // Usually it is the only one of its name. If not, another may have been waiting for this end.
+  auto place = at_work_.equal_range(worker.name()).first;
   while (place->second.get() != &worker) ++place;
   place = at_work_.erase(place);
-  if (place != at_work_.end() && place->first == worker.name()) place->second->wake();  // Its turn.
-  // Otherwise an exception from one of the user's callbacks has ended it, and so it ends us all.
-  worker.has_finished() ? wake() : cancel();
+  if (place != at_work_.end() && place->first == worker.name()) place->second->wake();
+  wake();
+  // If a callback of the user's has thrown in that worker's turn, that ends all of them.
+  if (!worker.has_finished()) cancel();
+}
+
+Next SupervisorEvent::pass_on_output() {
+  forwarder_.flush();
+  if (forwarder_.reader_has_gone() && !stopping_) stop();  // As in `our_program | head`.
+  if (kept_.overflow()) fail(*kept_.overflow());
+  return forwarder_.when_writable();
 }
 
 // Obeying our SIGTERM is no news, and nor is a clean exit that ends the supervisor too.
 void SupervisorEvent::announce(const WorkerExit& exit) {
   const ExitStatus& status = exit.status;
-  const bool obeyed = status.ok() || status.signal == SIGTERM || status.code == 128 + SIGTERM;
+  constexpr int shell_code_for_sigterm = 128 + SIGTERM;
+  const bool obeyed =
+      status.ok() || status.signal == SIGTERM || status.code == shell_code_for_sigterm;
   const bool is_expected = exit.stopped ? obeyed : status.ok() && at_work_.size() == 1;
   if (is_expected && !exit.restart_in && !exit.cut_short) return;
   if (options_.on_announce) return options_.on_announce(exit.name, to_string(exit));
@@ -110,16 +117,18 @@ Next SupervisorEvent::start() {
   return Next::when_woken();
 }
 
-void SupervisorEvent::watch_signals() try {
+void SupervisorEvent::watch_signals() {
   const auto stop_workers = [this](bool at_once) { at_once ? stop_now() : stop(); };
   const auto signal_workers = [this](int signal) {
     for (const auto& [name, worker] : at_work_) worker->send_signal_to_group(signal);
   };
   if (options_.stop_on_signals) signals_.on_stop(stop_workers);
   signals_.on_ctrl_z(signal_workers);
-  signals_.watch(loop());
-} catch (const std::system_error& error) {
-  fail(error);
+  try {
+    signals_.watch(loop());
+  } catch (const std::system_error& error) {
+    fail(error);
+  }
 }
 
 void SupervisorEvent::trigger() {
@@ -175,13 +184,19 @@ bool SupervisorEvent::add_worker(WorkerPlan plan) {
 bool SupervisorEvent::restart_worker(const std::string& name) {
   require_listed(name);
   if (!active() || stopping_) return false;
-  set_to_work(listed_.at(name));
+  Entry& entry = listed_.at(name);
+  if (entry.worker->active()) {
+    entry.worker->restart(options_.grace);
+  } else {
+    set_to_work(entry);
+  }
   return true;
 }
 
 void SupervisorEvent::remove_worker(const std::string& name) {
   require_listed(name);
-  const std::shared_ptr<Worker> worker = listed_.extract(name).mapped().worker;
+  const std::shared_ptr<Worker> worker = listed_.at(name).worker;
+  listed_.erase(name);
   if (worker && worker->active()) worker->stop(options_.grace);
 }
 

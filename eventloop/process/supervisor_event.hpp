@@ -103,6 +103,7 @@ class SupervisorEvent : public Event, private detail::Worker::Owner {
   Entry& enlist(WorkerPlan plan);
   void set_to_work(Entry& entry);
   void require_listed(const std::string& name) const;
+  Next pass_on_output();
   void watch_signals();
   void announce(const WorkerExit& exit);
   void fail(const std::system_error& error);

@@ -16,8 +16,9 @@ Next Worker::tick() {
 }
 
 Next Worker::while_waiting() {
-  if (loop().now() < launch_time_) return Next::at(launch_time_);
-  if (!active() || !owner_->may_launch(*this)) return Next::at(loop().now() + 100ms);
+  if (loop().now() < next_launch_) return Next::at(next_launch_);
+  // Rarely, the supervisor says "not yet": see may_launch() there. Then we ask again soon.
+  if (!owner_->may_launch(*this)) return Next::at(loop().now() + 100ms);
   launch();
   return Next::when_woken();
 }
@@ -25,14 +26,14 @@ Next Worker::while_waiting() {
 void Worker::launch() {
   process_ = loop().add<ProcessEvent>(
       plan_.program, [this](const Result<ProcessOutput>& result) { note_exit(result); });
-  process_->keep_loop_alive(false);  // The supervisor does that for all of its parts.
+  process_->keep_loop_alive(false);  // It is the supervisor that run() waits for.
   state_ = State::Running;
-  wish_ = Wish::FollowPolicy;
-  launch_time_ = loop().now();
+  wish_ = Wish::FollowPolicy;  // Until stop() or restart() wishes otherwise.
+  launched_at_ = loop().now();
   if (status_.last_exit) ++status_.restarts;
   if (process_->running()) {
     status_.pid = process_->pid();
-    status_.since = launch_time_;
+    status_.since = launched_at_;
   }
   owner_->on_launch(*this, process_);
 }
@@ -48,9 +49,9 @@ void Worker::note_exit(const Result<ProcessOutput>& result) {
     exit.status = {.code = 127, .exception_text = result.error().what()};  // As a shell would.
     launch_error_ = result.error();
   }
-  exit_time_ = loop().now();
+  exited_at_ = loop().now();
   if (!exit.stopped) {
-    const Duration run_time = exit_time_ - launch_time_;
+    const Duration run_time = exited_at_ - launched_at_;
     exit.failures = plan_.restart.count_failures(last_exit_.failures, exit.status, run_time);
   }
   last_exit_ = exit;
@@ -62,7 +63,7 @@ void Worker::note_exit(const Result<ProcessOutput>& result) {
 
 void Worker::decide_what_follows() {
   WorkerExit exit = last_exit_;
-  if (wish_ == Wish::FollowPolicy) plan_.restart.decide(exit);
+  if (wish_ == Wish::FollowPolicy) exit = plan_.restart.with_verdict(exit);
   // Not `else`: a policy of the user's own may have called stop() or restart().
   if (wish_ == Wish::Stop) exit.restart_in.reset();
   if (wish_ == Wish::Restart) {
@@ -70,7 +71,7 @@ void Worker::decide_what_follows() {
     exit.gave_up = false;
   }
   state_ = exit.restart_in ? State::Waiting : State::Finished;
-  launch_time_ = after(exit_time_, exit.restart_in.value_or(0s));
+  next_launch_ = after(exited_at_, exit.restart_in.value_or(0s));
   if (active()) owner_->on_exit(*this, exit);
 }
 
@@ -82,7 +83,7 @@ void Worker::restart(Duration grace) {
   if (state_ == State::Exited) return;  // Our next tick heeds the wish.
   last_exit_.failures = 0;
   state_ = State::Waiting;
-  launch_time_ = loop().now();
+  next_launch_ = loop().now();
   if (owner_->may_launch(*this)) launch();
   wake();
 }
@@ -112,10 +113,9 @@ Worker::Worker(WorkerPlan plan, WorkerStatus so_far, Owner& owner)
   keep_loop_alive(false);
 }
 
-// The first launch comes with the first restart(), when the supervisor has us on its list.
 Next Worker::start() {
-  launch_time_ = never;
-  return Next::when_woken();
+  next_launch_ = loop().now();
+  return while_waiting();
 }
 
 void Worker::cleanup() noexcept {

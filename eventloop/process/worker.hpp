@@ -3,7 +3,7 @@
 //
 //   auto worker = loop.add<Worker>(WorkerPlan{"web", Command{{"./web"}}, Restart::always(1s)},
 //                                  WorkerStatus{}, supervisor);
-//   worker->restart(5s);  // This is how it is first launched, too.
+//   worker->restart(5s);
 //   worker->stop(5s);
 #pragma once
 
@@ -82,8 +82,9 @@ class Worker : public Event {
   Owner* owner_;
   State state_ = State::Waiting;
   Wish wish_ = Wish::FollowPolicy;
-  TimePoint launch_time_;  // The next one while it is Waiting, and otherwise the last.
-  TimePoint exit_time_;
+  TimePoint next_launch_;  // While it is Waiting.
+  TimePoint launched_at_;
+  TimePoint exited_at_;
   std::shared_ptr<ProcessEvent> process_;  // While it is Running.
   bool has_finished_ = false;
   WorkerExit last_exit_;

@@ -11,6 +11,7 @@
 #include <climits>
 #include <optional>
 
+#include "eventloop/support/callback.hpp"
 #include "eventloop/system/file_id.hpp"
 #include "eventloop/system/signal_mask.hpp"
 
@@ -153,6 +154,12 @@ std::size_t Writer::discard() {
   has_had_backlog_ = false;
   sent_of_first_ = 0;
   return std::exchange(unsent_, 0);
+}
+
+void Writer::call_if_drained(std::function<void()>& on_drain) {
+  if (unsent_ > 0 || !has_had_backlog_) return;
+  has_had_backlog_ = false;
+  call_replaceable(on_drain);
 }
 
 Next Writer::when_writable() {

@@ -7,6 +7,7 @@
 //   return out.when_writable();  // From a tick(), which then calls flush() again.
 #pragma once
 
+#include <functional>
 #include <list>
 #include <string>
 #include <string_view>
@@ -45,8 +46,8 @@ class Writer {
   std::size_t discard();  // Drops the backlog, and says how much that was.
   Next when_writable();   // With nothing to send, when_woken().
 
-  // True once for each time that the backlog has all gone: the moment for an on_drain callback.
-  bool take_news_of_drain() { return unsent_ == 0 && std::exchange(has_had_backlog_, false); }
+  // Calls it once for each time that the backlog has all gone.
+  void call_if_drained(std::function<void()>& on_drain);
 
   Fd& fd() { return fd_; }     // To close or wait on. Its number may differ from the one given.
   Result<Chunk> read_chunk();  // For a descriptor that goes both ways.
@@ -71,7 +72,7 @@ class Writer {
   Kind kind_ = Kind::File;
   Sharing sharing_ = Sharing::Maybe;
   bool would_wait_ = false;       // A pipe or terminal whose flags we could not make our own.
-  bool has_had_backlog_ = false;  // Since the last take_news_of_drain().
+  bool has_had_backlog_ = false;  // Since on_drain was last due.
   bool has_written_ = false;
 
   // One string would have to be copied whole as it grew, and would keep its memory afterwards.

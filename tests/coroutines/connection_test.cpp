@@ -147,11 +147,11 @@ TEST_F(Connections, AWriterWaitsForAPeerThatDoesNotRead) {
 TEST_F(Connections, TryWriteRefusesWhereWriteWouldWaitAndAbortDropsTheRest) {
   int taken = 0;
   run(loop, [](Connection& connection, int& taken) -> Task<> {
-    while (connection.try_write(std::string(100'000, 'x'))) ++taken;
+    while (connection.try_write(std::string(10'000, 'x'))) ++taken;
     connection.abort();
     co_return;
   }(connection, taken));
-  EXPECT_EQ(taken, 3);
+  EXPECT_EQ(taken, 27);  // The first to go over 256 KiB.
   EXPECT_FALSE(connection.try_write("late"));
   EXPECT_FALSE(detail::has_writers(peer));
 }
