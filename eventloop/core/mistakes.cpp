@@ -33,7 +33,8 @@ void Mistakes::no_current_loop() {
 
 void Mistakes::event_has_no_loop() {
   throw std::logic_error(
-      "this event is in no loop: use loop() from start() on, not in a constructor");
+      "this event is in no loop: use loop() from start() to cleanup(), and not in a constructor or "
+      "after the end");
 }
 
 void Mistakes::nothing_can_wake(const EventLoop& loop) {
