@@ -94,17 +94,16 @@ class Narrator {
 
   // ---- What it says.
 
-  void read(const Entry& entry) {
-    const bool begins_coroutine = entry.running_task != 0 && follow_task(entry);
-    if (entry.kind == Is::Trace) read_trace(entry);
-    if (entry.kind == Is::Output) read_output(entry.output);
-    if (entry.kind == Is::Call) called(entry, begins_coroutine);
-    if (entry.kind == Is::Trick)
-      add({Kind::Trick, {}, join("Bad luck: ", entry.quote.data(), '.')});
-    if (entry.kind == Is::Interrupt) {
-      add({.sentence = interrupt_name(entry.signal) + " reaches the program."});
+  void read(const Entry& next) {
+    const bool begins_coroutine = next.running_task != 0 && follow_task(next);
+    if (next.kind == Is::Trace) read_trace(next);
+    if (next.kind == Is::Output) read_output(next.output);
+    if (next.kind == Is::Call) called(next, begins_coroutine);
+    if (next.kind == Is::Trick) add({Kind::Trick, {}, join("Bad luck: ", next.quote.data(), '.')});
+    if (next.kind == Is::Interrupt) {
+      add({.sentence = interrupt_name(next.signal) + " reaches the program."});
     }
-    if (entry.kind == Is::Hello) lanes_.clear();  // After an exec, the numbers begin again.
+    if (next.kind == Is::Hello) lanes_.clear();  // After an exec, the numbers begin again.
   }
 
   // Notes which task runs, and which of its coroutines are paused. True if it has one more.

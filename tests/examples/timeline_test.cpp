@@ -178,11 +178,10 @@ TEST(Timeline, FindsAServersCallbackThatIsNotInItsAdd) {
 
 TEST(Timeline, ACoroutineStartsOnceAndIsThenResumedAtEachCoAwait) {
   const Story story{watched("coroutines")};
+  const auto moves = testing::ContainsRegex(" (starts|pauses|resumes) [a-z_]+\\(");
   Log lines;
   for (const Step& step : story.steps) {
-    if (!testing::Value(step.sentence(),
-                        testing::ContainsRegex(" (starts|pauses|resumes) [a-z_]+\\(")))
-      continue;
+    if (!testing::Value(step.sentence(), moves)) continue;
     lines.push_back(line_at(step, "examples/coroutines.cpp"));
   }
   EXPECT_THAT(lines, ElementsAre(HasSubstr("Task<> greet()"), HasSubstr("co_await sleep_for"),
