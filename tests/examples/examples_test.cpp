@@ -19,7 +19,7 @@ const std::map<std::string, std::string> endings{
     {"orphans", "exit 0 after 1000000 bytes\nwhat it left running was cut off\n"},
     {"pipeline", "y\n"},
     {"readme", "third\n"},
-    {"retry", "built\nreleased\n"},
+    {"retry", "released\n"},
     {"slow_computation", "148933 primes\n"},
     {"three_commands", "sleep 0.9: exit 0\n"},
     {"timers", "50 ms, moved to 300 ms\n"},
