@@ -37,7 +37,8 @@ struct CallStack {
   bool is_cut_off = false;     // By a wind-down. From then on, each wait throws.
 };
 
-// The part of a promise that does not depend on T.
+// Our record of one frame, which lives inside it. This is the part of a promise that is the same
+// for every T. Task, which owns it, comes last in this file.
 struct Frame : FrameRepair {
   // Answering suspend_always means "pause here". So a new coroutine runs none of its body yet.
   std::suspend_always initial_suspend(Place start = Place::here()) {
@@ -60,6 +61,8 @@ struct Frame : FrameRepair {
     Task<T>& task;
   };
 
+  // Awaiting a Next stores it in stack->wait, for the loop. Awaiting a Task makes that the
+  // innermost coroutine. Either way we pause, and TaskEvent::resume() sees what to do next.
   NextAwaiter await_transform(Next next, Place at = Place::here());
 
   template <class T>

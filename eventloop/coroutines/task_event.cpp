@@ -103,8 +103,9 @@ bool TaskEvent::cut_off() {
 
 std::string TaskEvent::describe() const {
   const std::vector<detail::Place> all = places();
-  std::string text = std::string{"task "} + name_;
-  for (std::size_t i = all.size(); i > 1; --i) text += std::string{" > "} + all[i - 2].function;
+  const auto readable = [](std::string name) { return name == "operator()" ? "lambda" : name; };
+  std::string text = "task " + readable(name_);
+  for (std::size_t i = all.size(); i > 1; --i) text += " > " + readable(all[i - 2].function);
   return text;
 }
 
@@ -123,10 +124,12 @@ void TaskEvent::resume_soon() {
   wake();
 }
 
-// A branch has decided its race, and the task that awaits that race can go on. Usually it does so
-// in the next pass. But in race(within(1s, read), other), the `within` is a branch too, and by then
-// `other` might have beaten it, and the bytes that were read would be lost. So such a parent runs
-// ahead of its tick, right now.
+// Skip this until you have read race.hpp. A branch has decided its race, so the task that awaits
+// the race can go on. Usually it does so in the next pass. But take race(within(1s, read), other):
+//   1. `read` returns a line, which decides the within().
+//   2. In the same pass `other` returns, wins the race(), and cancels the within().
+//   3. The line is lost.
+// So a parent that is itself a branch does not wait for its tick, but runs ahead of it, right now.
 void TaskEvent::resume_parent() {
   TaskEvent& parent = *parent_;
   parent.resume_soon();

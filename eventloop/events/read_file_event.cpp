@@ -5,7 +5,8 @@
 
 namespace eventloop {
 
-// Read a chunk, append it, and then be done or wait.
+// Read a chunk, append it, and then be done or wait. A pipe can be waited for. A disk cannot, and
+// is asked again shortly, which is why the wait needs the time.
 Next ReadFileEvent::tick() {
   if (file_->expected_size() > detail::max_collected) return fail_at_the_limit();
   const Result<detail::Chunk> chunk = file_->read();
@@ -19,7 +20,7 @@ ReadFileEvent::ReadFileEvent(std::string path, Callback callback)
     : path_(std::move(path)), callback_(detail::required(std::move(callback))) {}
 
 Next ReadFileEvent::start() {
-  file_.emplace(path_);
+  file_.emplace(path_);  // If it cannot be opened, the first read() says so.
   text_ = file_->make_buffer();
   // Otherwise the text would be copied each time that it outgrew its memory.
   if (file_->expected_size() <= detail::max_collected) text_->reserve(file_->expected_size());

@@ -13,7 +13,7 @@ namespace eventloop {
 Next StreamEvent::tick() {
   if (wants_input()) read();
   if (active()) send();  // A callback may have cancelled us.
-  return wait();
+  return what_to_wait_for();
 }
 
 void StreamEvent::read() {
@@ -39,7 +39,7 @@ void StreamEvent::send() {
   writer_.call_if_drained(on_drain_);
 }
 
-Next StreamEvent::wait() {
+Next StreamEvent::what_to_wait_for() {
   if (unread_at_wind_down_) see_to_wind_down();
   switch (state_) {
     case State::Open:
@@ -54,7 +54,8 @@ Next StreamEvent::wait() {
 
 Next StreamEvent::wait_while_open() {
   if (output_ == Output::Broken) return wait_while_broken();
-  // With an on_input_end, the program says when it has finished. Without, we go by the backlog.
+  // With an on_input_end, the program says when it has finished. Without one, it has finished when
+  // nothing is unsent.
   const bool has_said_all = output_ == Output::Ended || (!on_input_end_ && unsent() == 0);
   if (input_ == Input::Ended && has_said_all) {
     was_closed_by_its_input_ = output_ == Output::Open;
@@ -67,11 +68,11 @@ Next StreamEvent::wait_while_open() {
 }
 
 // A write has failed. But a peer that hangs up may first have said why, so what has arrived is
-// still handed over. A pause is heeded, unless it may be waiting for an on_drain that will never
-// come.
+// still handed over.
 Next StreamEvent::wait_while_broken() {
   const bool has_arrived = !buffer_.empty() || detail::bytes_waiting(writer_.fd()) > 0;
   if (unit_ == Unit::None || input_ == Input::Ended || !has_arrived) return Next::done();
+  // A program that has paused may be waiting for on_drain to unpause, and that will never come now.
   if (on_drain_) paused_ = false;
   return paused_ ? Next::when_woken() : Next::again();
 }
@@ -142,11 +143,13 @@ void StreamEvent::hand_over(std::string_view text) {
 
 // ---- Ending.
 
-// Only a socket has halves. Anything else is closed whole, unless it is also being read.
+// A socket can end one half and go on with the other. A pipe, a file or a dup() of stdout cannot,
+// and so is closed whole, unless we are still reading it.
 void StreamEvent::end_output() {
   output_ = Output::Ended;
   const bool can_be_read = writer_.end_output();
-  if (!can_be_read || (unit_ == Unit::None && !writer_.is_our_own_socket())) close();
+  const bool is_being_read = can_be_read && unit_ != Unit::None;
+  if (!is_being_read && !writer_.is_our_own_socket()) close();
 }
 
 // The first error is the one to report: those after it are its effects.
@@ -195,7 +198,8 @@ void StreamEvent::cleanup() noexcept {
   callback_ = nullptr;
 }
 
-// ---- What users call. A stream that has ended takes no callback: it would never be dropped.
+// ---- What users call. A callback that is given after the end is ignored: cleanup() is over, and
+// its captures would be kept for ever.
 
 void StreamEvent::read_with(TextCallback callback, Unit unit) {
   if (!active()) return;

@@ -60,7 +60,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
 
   // While it is Open, each half has a state of its own.
   //
-  //             a read gives 0            on_input_end()
+  //             a read gives 0          the last line has gone
   //   Reading  --------------->  Ending  ---------------->  Ended
   //    |   ^
   //    v   |  in Backlog, lines that have been read are waiting for the callback
@@ -86,7 +86,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   void hand_over(std::string_view text);
   void send();
   void end_output();
-  Next wait();
+  Next what_to_wait_for();
   Next wait_while_open();
   Next wait_while_broken();
   Next wait_while_closing();

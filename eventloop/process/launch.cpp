@@ -4,32 +4,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <optional>
 
 #include "eventloop/process/executable.hpp"
+#include "eventloop/process/launch_steps.hpp"
 #include "eventloop/system/signal_mask.hpp"
 #include "eventloop/system/signals.hpp"
 #include "eventloop/system/stdio_buffers.hpp"
 
 namespace eventloop::detail {
-namespace {
-
-// What a new child tells us, through a pipe: an exit code could not say what went wrong.
-enum class Step { SetUp, EnterDirectory, Execute };
-struct Report {
-  Step step = Step::SetUp;
-  int error = 0;  // None.
-};
-
-void send_report(int pipe, Report report);
-[[noreturn]] void report_errno_and_exit(int pipe, Step step);
-Report await_report(const Fd& pipe);
-bool arm_lifeline(const Pipe& lifeline);
-void keep_exit_statuses();
-Fd our_end(Fd end, const char* name);
-
-}  // namespace
 
 // pipe, fork, dup2, exec: what every shell does, and then child.cpp does the wait. The child is to
 // run either a `command` or a `function`, and the other is null. On a first reading, follow
@@ -40,7 +23,7 @@ Launched launch(const Command* command, const Fork* function) {
   if (command) executable.emplace(*command);
   if (function) function->check_shared();
   if (function) flush_standard_streams();  // Or both processes would print what is buffered.
-  const int table_size = function ? descriptor_table_size() : 0;  // It has those to go through.
+  const int table_size = function ? descriptor_table_size() : 0;  // For give_up_descriptors().
   keep_exit_statuses();
 
   // All are close-on-exec. A write end that leaked into another child would hide the pipe's end.
@@ -54,8 +37,9 @@ Launched launch(const Command* command, const Fork* function) {
   // there.
   const SignalsBlocked blocked;
 
-  // vfork() is a fork() that lends the child our memory until its execve(), instead of copying it.
-  // So a large parent is no slower, but that child must change nothing, and not even allocate.
+  // vfork() is a fork() that copies no memory, so a large parent is no slower. The child borrows
+  // ours, and we are paused until its execve(). It must not change a variable of ours, or allocate.
+  // Its descriptors, signals and directory are its own.
   const pid_t pid = command ? ::vfork() : ::fork();
   if (pid < 0) {
     throw errno_error("fork", errno == EAGAIN ? "(too many processes; see ulimit -u)" : "");
@@ -72,15 +56,19 @@ Launched launch(const Command* command, const Fork* function) {
     const int to_parent = report.write_end.get();
     if (::setsid() < 0 || !arm_lifeline(lifeline)) report_errno_and_exit(to_parent, Step::SetUp);
 
-    // dup2() makes 0, 1 and 2 copies of the pipes' ends. A copy is not close-on-exec.
+    // dup2() makes 0, 1 and 2 copies of the pipes' ends. A copy is not close-on-exec. There is no
+    // end to copy for a stream that the child inherits from us.
     if (in.read_end.is_open()) ::dup2(in.read_end.get(), STDIN_FILENO);
     if (out.write_end.is_open()) ::dup2(out.write_end.get(), STDOUT_FILENO);
     if (err.write_end.is_open()) ::dup2(err.write_end.get(), STDERR_FILENO);
 
     if (function) {
-      in.read_end.close();  // The next line needs a descriptor, and there may be no other left.
+      // A function has no execve() to close its copies of the parent's descriptors. It reports only
+      // when it has given them up, or it might still hold a socket that the parent thinks is
+      // closed.
+      in.read_end.close();  // That step opens a file, and we may be at the limit.
       function->give_up_descriptors(table_size, report.write_end);
-      send_report(to_parent, {});  // Not before, or it might still hold a port that we then close.
+      send_report(to_parent, {});
       function->run_in_child(report.write_end);  // This never returns.
     }
 
@@ -89,7 +77,7 @@ Launched launch(const Command* command, const Fork* function) {
       report_errno_and_exit(to_parent, Step::EnterDirectory);
     }
     // Other code may have opened files without close-on-exec, so close all that come after stderr.
-    // We still need the report's pipe, and first move that to the lowest number.
+    // The report's pipe is still needed, and first moves to the lowest number.
     constexpr int last_kept = STDERR_FILENO + 1;
     ::dup3(to_parent, last_kept, O_CLOEXEC);
     ::closefrom(last_kept + 1);
@@ -121,54 +109,4 @@ Launched launch(const Program& program) {
   return launch(std::get_if<Command>(&program), std::get_if<Fork>(&program));
 }
 
-namespace {
-
-void send_report(int pipe, Report report) {
-  write_fully(pipe, {reinterpret_cast<const char*>(&report), sizeof report});
-}
-
-// Not exit(), which would flush the parent's buffers and run its destructors.
-void report_errno_and_exit(int pipe, Step step) {
-  send_report(pipe, {step, errno});
-  ::_exit(127);
-}
-
-// This waits only for the child's few system calls. After it, the process group exists.
-Report await_report(const Fd& pipe) {
-  const std::string message = read_fully(pipe, sizeof(Report));
-  Report report;
-  if (message.size() == sizeof report) std::memcpy(&report, message.data(), sizeof report);
-  return report;
-}
-
-// O_ASYNC asks the kernel to send a signal of our choice, to a process group of our choice, when
-// something happens to a pipe. Nobody writes to this one, so all that can happen is that an end
-// closes: the parent has let go, or has died. It holds both ends and either may close first.
-// The group is named last, because gVisor signals as soon as O_ASYNC is set on a writable end.
-bool arm_lifeline(const Pipe& lifeline) {
-  const auto arm = [](int end) {
-    return ::fcntl(end, F_SETSIG, SIGKILL) == 0 && ::fcntl(end, F_SETFL, O_ASYNC) == 0 &&
-           ::fcntl(end, F_SETOWN, -::getpid()) == 0;
-  };
-  return arm(lifeline.read_end.get()) && arm(lifeline.write_end.get());
-}
-
-// A program can be started with SIGCHLD ignored. The kernel then throws exit statuses away.
-void keep_exit_statuses() {
-  struct sigaction action {};
-  ::sigaction(SIGCHLD, nullptr, &action);
-  if (action.sa_handler != SIG_IGN && (action.sa_flags & SA_NOCLDWAIT) == 0) return;
-  if (action.sa_handler == SIG_IGN) action.sa_handler = SIG_DFL;
-  action.sa_flags &= ~SA_NOCLDWAIT;
-  ::sigaction(SIGCHLD, &action, nullptr);
-}
-
-// The two ends of a pipe have separate flags, so the child's end still blocks.
-Fd our_end(Fd end, const char* name) {
-  if (end.is_open()) ::fcntl(end.get(), F_SETFL, O_NONBLOCK);
-  end.set_name(name);
-  return end;
-}
-
-}  // namespace
 }  // namespace eventloop::detail

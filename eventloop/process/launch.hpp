@@ -18,7 +18,7 @@ struct Launched {
   Fd in;   // Our ends of its standard streams, all non-blocking ...
   Fd out;  // ... and closed for a stream that is not joined to us.
   Fd err;
-  Fd exception;   // Open for a Fork only: the text of one comes through here.
+  Fd exception;   // Open for a Fork only: the text of an uncaught exception comes through here.
   Pipe lifeline;  // When this closes, however we die, the kernel kills the group.
 };
 

@@ -64,7 +64,7 @@ Next ProcessEvent::while_lingering() {
     // Whoever holds the pipes may have left the group. Then nobody is there to give a grace to.
     if (child_->group_is_empty()) end_of_grace_ = now;
   }
-  return when_anything_happens();
+  return when_anything_happens();  // After the exit, that is every 5 ms at least.
 }
 
 Next ProcessEvent::while_finishing_its_job() {
@@ -192,7 +192,7 @@ void ProcessEvent::trigger() {
 }
 
 void ProcessEvent::cleanup() noexcept {
-  child_.reset();
+  child_.reset();  // ~Child() kills whatever is left of the group, and reaps the child.
   input_.close();
   output_.close();
   detail::release(result_);

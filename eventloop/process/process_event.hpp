@@ -4,9 +4,9 @@
 //     std::cout << ls.value().status << '\n' << ls.value().out;
 //   });
 //
-// The Result fails when the child could not start, or over 1 GiB had to be held for it. A non-zero
-// exit is a value: check status.ok(). After a cancel(), cleanup() kills the child's whole process
-// group, and sleeps for the moment that it takes to die.
+// The Result fails when the child could not be started or killed, or over 1 GiB had to be held for
+// it. A non-zero exit is a value: check status.ok(). After a cancel(), cleanup() kills the child's
+// whole process group, and sleeps for the moment that it takes to die.
 #pragma once
 
 #include <functional>
@@ -82,7 +82,7 @@ class ProcessEvent : public Event {
   //   their time is   |   |                                 | it exits, but leaves helpers
   //   up, or stop()   v   v                                 |
   //                  Stopping  <----------------------------+     (SIGTERM to the whole group)
-  //                     | the grace is up
+  //                     | the grace is up, here or in FinishingItsJob
   //                     v
   //                   Killed                                      (SIGKILL to the whole group)
   enum class State { Running, Lingering, FinishingItsJob, Stopping, Killed };

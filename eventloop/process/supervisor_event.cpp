@@ -12,8 +12,9 @@ using namespace std::chrono_literals;
 
 // ---- A set of workers. Each is an Event that keeps its own program running: see worker.cpp.
 
+// So a restart needs no tick of ours. We only print what they say, and wait until none is left.
 Next SupervisorEvent::tick() {
-  const Next room_for_output = pass_on_output();
+  const Next room_for_output = pass_on_output();  // A wait, if our stdout is full.
   if (!at_work_.empty()) return Next::when_woken() | room_for_output;  // on_end() wakes us.
   return forwarder_.finish(loop().now());  // Done, once the last of their lines is written.
 }
@@ -80,10 +81,11 @@ Next SupervisorEvent::pass_on_output() {
 // Obeying our SIGTERM is no news, and nor is a clean exit that ends the supervisor too.
 void SupervisorEvent::announce(const WorkerExit& exit) {
   const ExitStatus& status = exit.status;
-  constexpr int shell_code_for_sigterm = 128 + SIGTERM;
+  constexpr int shell_code_for_sigterm = 128 + SIGTERM;  // A shell reports signal N as 128 + N.
   const bool obeyed =
       status.ok() || status.signal == SIGTERM || status.code == shell_code_for_sigterm;
-  const bool is_expected = exit.stopped ? obeyed : status.ok() && at_work_.size() == 1;
+  const bool ends_it_all_cleanly = status.ok() && at_work_.size() == 1;
+  const bool is_expected = exit.stopped ? obeyed : ends_it_all_cleanly;
   if (is_expected && !exit.restart_in && !exit.cut_short) return;
   if (options_.on_announce) return options_.on_announce(exit.name, to_string(exit));
   if (options_.output == Output::Forward) forwarder_.say(exit.name, to_string(exit));
@@ -109,8 +111,8 @@ Next SupervisorEvent::start() {
   for (Entry* entry : first) {
     if (stopping_) break;
     set_to_work(*entry);
-    if (entry->worker->status().pid) continue;
-    could_not_start_ = entry->worker.get();  // Why, arrives in on_exit().
+    if (entry->worker->status().pid) continue;  // It launches at once, so no pid means failure.
+    could_not_start_ = entry->worker.get();     // on_exit() will get the reason.
     stop();
   }
   wake();  // With no workers, nothing else would.

@@ -26,13 +26,13 @@ enum class Output {
 };
 
 struct SupervisorOptions {
-  using Worker = WorkerPlan;  // {name, program, restart}
+  using Worker = WorkerPlan;  // Another name for it.
 
-  std::vector<Worker> workers{};             // They start in this order.
+  std::vector<WorkerPlan> workers{};         // {name, program, restart}, started in this order.
   Duration grace = std::chrono::seconds{5};  // From SIGTERM to SIGKILL.
   Output output = Output::Forward;
   std::function<void(const WorkerExit&)> on_exit{};  // Once per run.
-  bool stop_on_signals = true;  // SIGINT, SIGTERM and a closed terminal call stop().
+  bool stop_on_signals = true;  // SIGINT, SIGTERM, SIGQUIT and SIGHUP call stop().
   bool announce = true;  // With Output::Forward: say on stderr who ends, restarts or is given up.
 
   // With Output::Forward: gets each line, in place of our stdout and stderr.
@@ -118,11 +118,11 @@ class SupervisorEvent : public Event, private detail::Worker::Owner {
   std::multimap<std::string, std::shared_ptr<Worker>> at_work_;
 
   bool stopping_ = false;
-  const Worker* could_not_start_ = nullptr;  // One of the first launches, which are fatal.
+  const Worker* could_not_start_ = nullptr;  // Its launch in start() failed, which ends us.
   std::optional<std::system_error> error_;   // Empty while all is well.
   Callback callback_;
 
-  // A first reading can skip these three.
+  // A first reading need not look inside these. They pass on Ctrl-C, print lines, and keep them.
   detail::TerminalSignals signals_;
   detail::Forwarder forwarder_{*this};
   detail::KeptOutput kept_{*this};

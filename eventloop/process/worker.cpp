@@ -31,7 +31,7 @@ void Worker::launch() {
   wish_ = Wish::FollowPolicy;  // Until stop() or restart() wishes otherwise.
   launched_at_ = loop().now();
   if (status_.last_exit) ++status_.restarts;
-  if (process_->running()) {
+  if (process_->running()) {  // If the launch has failed, note_exit() will hear why.
     status_.pid = process_->pid();
     status_.since = launched_at_;
   }
@@ -41,6 +41,7 @@ void Worker::launch() {
 // This runs in the ProcessEvent's turn, so it only takes notes, and the rest waits for our own.
 void Worker::note_exit(const Result<ProcessOutput>& result) {
   WorkerExit exit{.name = name()};
+  launch_error_.reset();
   if (result) {
     exit.status = result.value().status;
     exit.stopped = wish_ != Wish::FollowPolicy;

@@ -60,8 +60,9 @@ class Worker : public Event {
  private:
   //             launch()              note_exit()            no restart
   //   Waiting  ---------->  Running  ------------->  Exited  ----------->  Finished
-  //      ^                                             |
-  //      +------ the policy gives a delay -------------+
+  //    |  ^                                            |                      ^
+  //    |  +----- the policy gives a delay -------------+                      |
+  //    +-------- stop() ------------------------------------------------------+
   enum class State { Waiting, Running, Exited, Finished };
 
   // The state says what is. This says what is wanted when the program has exited.
@@ -88,7 +89,7 @@ class Worker : public Event {
   std::shared_ptr<ProcessEvent> process_;  // While it is Running.
   bool has_finished_ = false;
   WorkerExit last_exit_;
-  std::optional<std::system_error> launch_error_;  // If that is why it last exited.
+  std::optional<std::system_error> launch_error_;  // If its last ProcessEvent failed.
   WorkerStatus status_;
 };
 
