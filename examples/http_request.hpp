@@ -68,10 +68,16 @@ inline void add_header(Headers& headers, std::string line) {
 // `room` is how much longer the head may get.
 inline eventloop::Task<std::string> read_head_line(eventloop::Connection& client,
                                                    std::size_t& room) {
-  std::optional<std::string> line = co_await client.read_line();
+  std::optional<std::string> line;
+  try {
+    line = co_await client.read_line(room);
+  } catch (const std::system_error& error) {
+    const bool fits = error.code() != std::errc::value_too_large;
+    require(fits, "431 Request Header Fields Too Large", "the head is over 16 KiB");
+    throw;
+  }
   require(line.has_value(), bad_request, "the request ends before its empty line");
-  require(line->size() < room, "431 Request Header Fields Too Large", "the head is over 16 KiB");
-  room -= line->size() + 1;
+  room -= std::min(room, line->size() + 1);
   co_return std::move(*line);
 }
 

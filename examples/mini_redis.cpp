@@ -27,20 +27,19 @@ std::size_t length_in(const std::optional<std::string>& line, char mark, std::si
 
 // The short form, for a person to type: "GET name\r\n".
 Words typed_words(const std::string& line) {
-  if (line.size() > 65536) throw std::invalid_argument("a typed line is over 64 KiB");
   std::istringstream typed{line};
   return {std::istream_iterator<std::string>{typed}, {}};
 }
 
 Task<Words> read_request(Connection& client) {
-  const std::optional<std::string> first = co_await client.read_line();
+  const std::optional<std::string> first = co_await client.read_line(65536);
   if (first && !first->starts_with('*')) co_return typed_words(*first);
   const std::size_t count = length_in(first, '*', 65536);
   std::size_t room = std::size_t{64} << 20U;
   Words words;
   words.reserve(3);
   while (words.size() < count) {
-    const std::size_t size = length_in(co_await client.read_line(), '$', room);
+    const std::size_t size = length_in(co_await client.read_line(32), '$', room);
     room -= size;
     std::string& word = words.emplace_back(co_await client.read_exactly(size + 2));  // Any bytes.
     if (!word.ends_with("\r\n")) throw std::invalid_argument("a word is not as long as it says");

@@ -73,11 +73,14 @@ std::system_error ended_early(const std::string& where) {
   return {std::make_error_code(std::errc::connection_aborted), "the input ended " + where};
 }
 
-Task<std::optional<std::string>> read_line(State state) {
+Task<std::optional<std::string>> read_line(State state, std::size_t limit) {
   Reader reader{state};
   while (true) {
-    if (const auto line = state->input.take_line()) co_return std::optional<std::string>{*line};
-    if (state->input.line_is_too_long()) throw detail::too_long_a_line("connection: a line");
+    const std::optional<std::string_view> line = state->input.take_line();
+    // Half a line may end in the CR of a CRLF, which does not count.
+    const bool is_too_long = line ? line->size() > limit : state->input.size() > limit + 1;
+    if (is_too_long) throw detail::too_long_a_line("connection: a line", limit);
+    if (line) co_return std::optional<std::string>{*line};
     if (state->input_has_ended) break;
     co_await reader.when_readable();
     reader.read_chunk();
@@ -205,7 +208,9 @@ State Connection::state() const {
   return state_;
 }
 
-Task<std::optional<std::string>> Connection::read_line() { return eventloop::read_line(state()); }
+Task<std::optional<std::string>> Connection::read_line(std::size_t limit) {
+  return eventloop::read_line(state(), std::min(limit, detail::max_line));
+}
 Task<std::string> Connection::read_some() { return eventloop::read_some(state()); }
 Task<bool> Connection::has_more() { return eventloop::has_more(state()); }
 Task<> Connection::write(std::string bytes) { return eventloop::write(state(), std::move(bytes)); }

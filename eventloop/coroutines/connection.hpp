@@ -25,7 +25,8 @@ class Connection {
   Connection& operator=(Connection other) noexcept;
   ~Connection();  // What was written is still sent, unless its coroutine is being cancelled.
 
-  Task<std::optional<std::string>> read_line();      // Empty at the end. Up to 64 MiB.
+  // Empty at the end. A line that is longer than the limit, which is 64 MiB at most, throws.
+  Task<std::optional<std::string>> read_line(std::size_t limit = detail::max_line);
   Task<std::string> read_exactly(std::size_t size);  // Throws if the end comes first. Up to 1 GiB.
   Task<std::string> read_some();                     // Whatever there is, and "" at the end.
 

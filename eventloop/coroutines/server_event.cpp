@@ -14,11 +14,11 @@ class ClientTask : public TaskEvent {
  public:
   ClientTask(SharedHandler handler, Fd socket) {
     serves_a_client_ = true;
-    begin(serve(std::move(handler), Connection{std::move(socket)}));
+    begin(server(std::move(handler), Connection{std::move(socket)}));
   }
 
  private:
-  Task<> serve(SharedHandler handler, Connection client) {
+  Task<> server(SharedHandler handler, Connection client) {
     client_ = &client.state_for_server();
     client_->serves_a_client = true;
     // A client that has just connected is about to speak. A restart must not turn it away as idle.

@@ -40,7 +40,7 @@ void StreamEvent::send() {
 }
 
 Next StreamEvent::what_to_wait_for() {
-  if (unread_at_wind_down_) see_to_wind_down();
+  if (was_told_to_wind_down_) see_to_wind_down();
   switch (state_) {
     case State::Open:
       return wait_while_open();
@@ -98,7 +98,6 @@ void StreamEvent::read_chunk() {
   if (!result) return fail(result.error());
   const detail::Chunk& chunk = result.value();
   closer_.note_input(chunk, loop().now());
-  count_towards_wind_down(chunk.size);
   if (chunk.size == 0 && output_ == Output::Broken) {
     state_ = State::Over;  // Not end_input(): on a broken connection, there may have been more.
   } else if (chunk.at_end) {

@@ -44,8 +44,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   void close_output();  // Ends our half, after what was written. Input goes on.
   void close();         // Sends the rest, and ends the event. cancel() would drop the rest.
 
-  // Once, when the loop is winding down and the input that had arrived by then has been handed
-  // over.
+  // Once, when the loop is winding down and no input is waiting to be handed over.
   void on_wind_down(std::function<void()> callback);
 
   std::string describe() const override { return "stream on fd " + std::to_string(number_); }
@@ -99,7 +98,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   void wind_down() override;
   void close_last() override;
   bool cut_off() override;
-  void count_towards_wind_down(std::size_t bytes_read);
+  bool has_input_to_hand_over();
   void see_to_wind_down();
   void keep_loop_alive_while_busy();
 
@@ -108,6 +107,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   Output output_ = Output::Open;
   Unit unit_ = Unit::None;
   bool paused_ = false;
+  bool was_told_to_wind_down_ = false;
   bool was_closed_by_its_input_ = false;
 
   detail::Writer writer_;  // It holds the Fd.
@@ -115,8 +115,7 @@ class StreamEvent : public Event, public std::enable_shared_from_this<StreamEven
   detail::InputBuffer buffer_;
   detail::ReplyLimit replies_;
   detail::Closer closer_;
-  std::optional<std::size_t> unread_at_wind_down_;  // Empty until then. It counts down.
-  std::optional<std::system_error> error_;          // Empty while all is well.
+  std::optional<std::system_error> error_;  // Empty while all is well.
 
   TextCallback on_input_;
   std::function<void()> on_input_end_;

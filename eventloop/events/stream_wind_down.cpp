@@ -8,31 +8,31 @@
 namespace eventloop {
 
 void StreamEvent::wind_down() {
-  unread_at_wind_down_ = detail::bytes_waiting(writer_.fd());
+  was_told_to_wind_down_ = true;
   wake();
 }
 
 void StreamEvent::on_wind_down(std::function<void()> callback) {
   if (!active()) return;
   on_wind_down_ = detail::required(std::move(callback));
-  if (unread_at_wind_down_) wake();
+  if (was_told_to_wind_down_) wake();
 }
 
-void StreamEvent::count_towards_wind_down(std::size_t bytes_read) {
-  if (unread_at_wind_down_) *unread_at_wind_down_ -= std::min(*unread_at_wind_down_, bytes_read);
+// Input that is waiting goes first, or a callback that closes idle streams would drop it.
+bool StreamEvent::has_input_to_hand_over() {
+  if (unit_ == Unit::None || paused_ || input_ == Input::Ended) return false;
+  return input_ != Input::Reading || detail::bytes_waiting(writer_.fd()) > 0;
 }
 
 void StreamEvent::see_to_wind_down() {
-  // Requests that had arrived go first, or a callback that closes idle streams would drop them.
-  const bool is_behind = wants_input() && (*unread_at_wind_down_ > 0 || input_ != Input::Reading);
-  if (on_wind_down_ && active() && state_ == State::Open && !is_behind) {
+  if (on_wind_down_ && active() && state_ == State::Open && !has_input_to_hand_over()) {
     std::exchange(on_wind_down_, nullptr)();
   }
   keep_loop_alive_while_busy();
 }
 
 void StreamEvent::keep_loop_alive_while_busy() {
-  if (!unread_at_wind_down_ || !active()) return;
+  if (!was_told_to_wind_down_ || !active()) return;
   keep_loop_alive(state_ != State::Open || unit_ != Unit::None || unsent() > 0);
 }
 

@@ -30,9 +30,10 @@ inline std::system_error too_much_to_collect(const std::string& what, const std:
           what + ": over the limit of 1 GiB held in memory (" + instead + ")"};
 }
 
-inline std::system_error too_long_a_line(const std::string& which) {
+inline std::system_error too_long_a_line(const std::string& which, std::size_t limit = max_line) {
+  const std::string size = limit >= max_line ? "64 MiB" : std::to_string(limit) + " bytes";
   return {std::make_error_code(std::errc::value_too_large),
-          "read " + which + " is over the limit of 64 MiB"};
+          "read " + which + " is over the limit of " + size};
 }
 
 // For work that a wind-down did not wait for any longer.

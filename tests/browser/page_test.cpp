@@ -221,7 +221,7 @@ TEST_F(Page, AServersClientIsATaskLikeAnyOther) {
   open(drawn("clients"));
   step_to("pauses echo()");
   EXPECT_THAT(seen("#source .paused.now"), HasSubstr("co_await client.read_line()"));
-  EXPECT_THAT(ask("pausedTasks()"), HasSubstr("serve() → echo() → read_line()"));
+  EXPECT_THAT(ask("pausedTasks()"), HasSubstr("server() → echo() → read_line()"));
 }
 
 TEST_F(Page, ARunWithNoTasksGivesTheirRoomToTheSource) {

@@ -67,6 +67,9 @@ TEST_F(Connections, AFileIsReadAsNotepadSavesIt) {
 
 TEST_F(Connections, ALengthOrALineOverTheLimitIsRefused) {
   EXPECT_THAT(error_of(connection.read_exactly(SIZE_MAX)), HasSubstr("limit of 1 GiB"));
+  put(peer, "four\r\nand no end");
+  EXPECT_EQ(value_of(loop, connection.read_line(4)), "four");
+  EXPECT_THAT(error_of(connection.read_line(4)), HasSubstr("limit of 4 bytes"));
   Connection endless{Fd{::open("/dev/zero", O_RDONLY)}};
   EXPECT_THAT(error_of(endless.read_line()), HasSubstr("limit of 64 MiB"));
 }

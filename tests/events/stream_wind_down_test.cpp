@@ -94,6 +94,18 @@ TEST_F(StreamWindDown, OnWindDownComesOnceAndAfterWhatHadArrived) {
   EXPECT_THAT(log, ElementsAre(SizeIs(100'000), "last", "told", "ended"));
 }
 
+TEST_F(StreamWindDown, OnWindDownWaitsForInputThatBackPressureHasHeldUp) {
+  stream->on_line([&](std::string_view) { stream->write(std::string(100'000, 'x')); });
+  stream->on_wind_down([&] { stream->close(); });
+  put(peer, std::string(50, '\n'));
+  settle();
+  std::size_t received = 0;
+  stream_on(std::move(peer))->on_bytes([&](std::string_view bytes) { received += bytes.size(); });
+  loop.wind_down(1h);
+  loop.run();
+  EXPECT_EQ(received, 50U * 100'000);
+}
+
 TEST_F(StreamWindDown, OneThatOnlyWritesClosesAfterAChildsLastWords) {
   const auto child = loop.add<ProcessEvent>(Fork{[](const StopFlag& stop) {
     while (!stop.requested()) std::this_thread::sleep_for(1ms);

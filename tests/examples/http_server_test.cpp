@@ -119,6 +119,7 @@ TEST_F(HttpServer, BadInputEndsThatConnectionAloneAndNamesTheCause) {
       {post + "Content-Length: 1\r\nContent-Length: 2\r\n\r\n", "400.*Content-Length is not"},
       {post + "Transfer-Encoding: chunked\r\n\r\n", "411.*give a Content-Length"},
       {post + "Content-Length: 1048577\r\n\r\n", "413.*over 1 MiB"},
+      {std::string(17'000, 'x'), "431.*over 16 KiB"},
       {post + repeated("Cookie: " + std::string(1000, 'x') + "\r\n", 17), "431.*over 16 KiB"}};
   for (const auto& [bytes, cause] : causes) {
     EXPECT_THAT(rest_for(web.join(bytes)), MatchesRegex("HTTP/1.1 " + cause + ".*"));

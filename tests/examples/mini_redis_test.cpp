@@ -70,11 +70,12 @@ TEST(MiniRedis, BadInputEndsThatConnectionAloneAndNamesTheCause) {
       {"*65537\r\n", "over the limit"},
       {"*1\r\n$67108865\r\n", "over the limit"},
       {"*2\r\n$1\r\na\r\n$67108864\r\n", "over the limit"},
-      {"*1\r\n$2\r\nPING\r\n", "a word is not as long as it says"},
-      {std::string(70'000, 'x') + '\n', "a typed line is over 64 KiB"}};
+      {"*1\r\n$2\r\nPING\r\n", "a word is not as long as it says"}};
   for (const auto& [bytes, cause] : causes) {
     EXPECT_THAT(rest_for(redis.join(bytes)), StartsWith("-ERR Protocol error: " + cause));
   }
+  EXPECT_EQ(rest_for(redis.join(std::string(70'000, 'x'))), "");
+  redis.await("a line is over the limit of 65536 bytes");
   EXPECT_EQ(redis.ask("*3\r\n$3\r\nSET\r\n$1\r\na\r\n$5\r\nhal"), "");
   redis.await("the input ended after 3 of 7 bytes");
   put(bystander, "GET a\n");
