@@ -72,10 +72,10 @@ inline eventloop::Task<std::string> read_head_line(eventloop::Connection& client
   try {
     line = co_await client.read_line(room);
   } catch (const std::system_error& error) {
-    const bool fits = error.code() != std::errc::value_too_large;
-    require(fits, "431 Request Header Fields Too Large", "the head is over 16 KiB");
-    throw;
+    if (error.code() != std::errc::value_too_large) throw;
+    room = 0;
   }
+  require(room > 0, "431 Request Header Fields Too Large", "the head is over 16 KiB");
   require(line.has_value(), bad_request, "the request ends before its empty line");
   room -= std::min(room, line->size() + 1);
   co_return std::move(*line);

@@ -196,7 +196,8 @@ TEST(TrySeeds, FindsTheBugThatPlainRunsDoNot) {
 TEST(TrySeeds, DoesNotBlameLuckForWhatVariesAnyway) {
   const ProcessOutput run = try_seeds({"sh", "-c", "echo pid $$; cd /; env true"});
   EXPECT_TRUE(run.status.ok()) << run.out << run.err;
-  EXPECT_THAT(run.out, AllOf(HasSubstr("without numbers"), HasSubstr("the same with 20 seeds")));
+  EXPECT_THAT(run.out, AllOf(HasSubstr("without numbers"),
+                             HasSubstr("the same with each seed. Seeds tried: 20")));
 }
 
 }  // namespace
