@@ -26,8 +26,9 @@ class ClientTask : public TaskEvent {
     try {
       co_await (*handler)(client);
     } catch (...) {
-      if (ending_ != Ending::CutOffIdle)
+      if (ending_ != Ending::CutOffIdle) {
         detail::report_connection_error(detail::current_exception_text());
+      }
       if (ending_ == Ending::CutOffBusy) client.abort();
     }
     client_ = nullptr;

@@ -149,8 +149,9 @@ bool ProcessEvent::cut_off() {
   if (is_over()) return false;
   kill();
   child_->kill_and_reap();
-  if (!callback_)
+  if (!callback_) {
     note_any_error(detail::cut_off_error(name_));  // A callback can tell by the status.
+  }
   return true;
 }
 
