@@ -82,7 +82,7 @@ TEST(Endings, ADaemonThatRestartsUnderTraffic) {
       client->on_line([&](std::string_view line) { answer = line; });
       client->write("hello\n");
     };
-    ask = [&trial, hear, address = detail::address_of(door)] {
+    ask = [hear, address = detail::address_of(door)] {
       add<ConnectEvent>(address, 60s, [hear](Result<Fd> socket) {
         if (socket) hear(std::move(socket.value()));
       });
