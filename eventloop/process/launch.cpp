@@ -17,13 +17,12 @@ namespace eventloop::detail {
 // pipe, fork, dup2, exec: what every shell does, and then child.cpp does the wait. The child is to
 // run either a `command` or a `function`, and the other is null. On a first reading, follow
 // `command`.
-Launched launch(const Command* command, const Fork* function) {
+Launched launch(const Command* command, const Fork* function, int table_size) {
   // ---- Beforehand.
   std::optional<Executable> executable;
   if (command) executable.emplace(*command);
   if (function) function->check_shared();
   if (function) flush_standard_streams();  // Or both processes would print what is buffered.
-  const int table_size = function ? descriptor_table_size() : 0;  // For give_up_descriptors().
   keep_exit_statuses();
 
   // All are close-on-exec. A write end that leaked into another child would hide the pipe's end.
@@ -106,7 +105,10 @@ Launched launch(const Command* command, const Fork* function) {
 }
 
 Launched launch(const Program& program) {
-  return launch(std::get_if<Command>(&program), std::get_if<Fork>(&program));
+  const Fork* const function = std::get_if<Fork>(&program);
+  // A Fork goes through its descriptors. We count them here, because a new process's /proc is slow.
+  const int table_size = function ? descriptor_table_size() : 0;
+  return launch(std::get_if<Command>(&program), function, table_size);
 }
 
 }  // namespace eventloop::detail
