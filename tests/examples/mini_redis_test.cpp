@@ -74,7 +74,7 @@ TEST(MiniRedis, BadInputEndsThatConnectionAloneAndNamesTheCause) {
   for (const auto& [bytes, cause] : causes) {
     EXPECT_THAT(rest_for(redis.join(bytes)), StartsWith("-ERR Protocol error: " + cause));
   }
-  EXPECT_EQ(rest_for(redis.join(std::string(70'000, 'x'))), "");
+  EXPECT_EQ(rest_for(redis.join(std::string(65'538, 'x'))), "");
   redis.await("a line is over the limit of 65536 bytes");
   EXPECT_EQ(redis.ask("*3\r\n$3\r\nSET\r\n$1\r\na\r\n$5\r\nhal"), "");
   redis.await("the input ended after 3 of 7 bytes");
