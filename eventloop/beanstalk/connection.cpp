@@ -36,6 +36,7 @@ void Connection::write(TimePoint now) {
 }
 
 void Connection::read(TimePoint now) {
+  if (now < gather_until_) return;
   const auto chunk = detail::read_chunk(socket_.fd(), detail::Reading::Socket, "replies");
   if (!chunk) throw std::system_error(Error::ConnectionLost, chunk.error().what());
   if (chunk.value().at_end) throw std::system_error(Error::ConnectionLost, "closed");
@@ -44,6 +45,11 @@ void Connection::read(TimePoint now) {
     input_.append(bytes);
     handle_replies();
     silent_since_.reset();
+    // The server sends each small reply by itself, and waking us for every one halves its speed. So
+    // while many are still to come, they are left to gather for a moment.
+    if (bytes.size() < 4096 && in_flight_.size() >= 64) {
+      gather_until_ = now + std::chrono::microseconds{200};
+    }
   } else if (now >= deadline()) {
     write(now);  // The server may be waiting for us, if our loop was held up in mid-body.
     if (now < deadline()) return;
@@ -65,7 +71,8 @@ void Connection::handle_replies() {
 }
 
 // Reading goes on while we write: a server that cannot send its replies stops taking our commands.
-Next Connection::waits() {
+Next Connection::waits(TimePoint now) {
+  if (now < gather_until_) return Next::at(gather_until_) | socket_.when_writable();
   return Next::when_readable(socket_.fd()) | Next::at(deadline()) | socket_.when_writable();
 }
 

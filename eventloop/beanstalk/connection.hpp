@@ -4,7 +4,7 @@
 //   connection.send({wire::command(wire::stats), [](Result<wire::Reply> reply) { ... }});
 //   connection.write(now);
 //   connection.read(now);  // Calls the handlers. Throws when the connection is of no more use.
-//   return connection.waits();
+//   return connection.waits(now);
 #pragma once
 
 #include <deque>
@@ -33,7 +33,7 @@ class Connection {
   void send(Request request);  // Only gathers it for write().
   void write(TimePoint now);
   void read(TimePoint now);
-  Next waits();
+  Next waits(TimePoint now);
 
   bool is_idle() const { return in_flight_.empty(); }
   bool has_answered() const { return has_answered_; }
@@ -52,6 +52,7 @@ class Connection {
   bool is_full_ = false;  // The socket did not take all of the last write.
   detail::InputBuffer input_;
   bool has_answered_ = false;
+  TimePoint gather_until_;
   std::optional<TimePoint> silent_since_;  // While a reply is owed.
 };
 

@@ -59,7 +59,7 @@ Next Session::send(TimePoint now) {
   }
   connection_->write(now);
   if (!unsent_.empty() && connection_->takes_more()) client_.wake();
-  return connection_->waits();
+  return connection_->waits(now);
 }
 
 Next Session::connect(TimePoint now) {
